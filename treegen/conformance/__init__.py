@@ -1,0 +1,1 @@
+"""Runs generated code and compares its answers with the tree's."""

@@ -1,0 +1,45 @@
+"""What `verify` needs from a toolchain or a database engine."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from treegen.messages import TreegenError
+from treegen.targets.options import ExportOptions
+from treegen.tree.features import Value
+from treegen.tree.model import Tree
+
+# Cells by feature name, before `Feature.read`.
+RawRow = dict[str, Value | None]
+
+
+class Answer(NamedTuple):
+    """What the code said for one row. The label is None for null, and after an error."""
+
+    label: Value | None
+    # In class order. None where the code offers none.
+    probabilities: tuple[float, ...] | None = None
+    # The code's own message, where it refused the row.
+    error: str | None = None
+
+
+class BrokenCode(TreegenError):
+    """The code did not compile or run. The message has the toolchain's own words."""
+
+
+class Runner(Protocol):
+    @property
+    def engine(self) -> str:
+        """What runs the code, for people: `javac and java`, `SQLite 3.40.1`."""
+
+    def absence(self) -> str | None:
+        """What must be installed or given before this can run here; None if it can."""
+
+    def run(
+        self, source: str, tree: Tree, options: ExportOptions, batches: Sequence[Sequence[RawRow]]
+    ) -> list[list[Answer]]:
+        """Compile `source` once, and answer every row of every batch.
+
+        Every row has a cell for each of `tree.used_features`. Within a batch, the cells of one
+        column are None or of one kind: the feature's own type (NaN and infinities included), or
+        raw text. So a batch can be loaded as one table.
+        """

@@ -1,0 +1,34 @@
+"""Writing a file so that a failure never leaves half of it."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from treegen.messages import TreegenError
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Open a file that takes the place of `path` only once the block has succeeded."""
+    try:
+        if path.exists() and not path.is_file():
+            # A device or a pipe must be written to, not replaced.
+            with path.open("wb") as stream:
+                yield stream
+            return
+        destination = Path(os.path.realpath(path))
+        destination.parent.mkdir(parents=True, exist_ok=True)
+        draft = destination.with_name(f".treegen-{os.urandom(6).hex()}.tmp")
+        try:
+            with draft.open("xb") as stream:
+                if destination.exists():
+                    shutil.copymode(destination, draft)
+                yield stream
+            draft.replace(destination)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise TreegenError(f"Cannot write {path}: {error.strerror or error}.") from error

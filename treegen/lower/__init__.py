@@ -1,0 +1,1 @@
+"""A tree to a flat, language-neutral program."""

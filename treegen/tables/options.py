@@ -1,0 +1,35 @@
+"""The options of reading a table. Importing them loads no heavy library."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from treegen.options import Options
+
+Decimal = Literal[".", ",", None]
+
+
+@dataclass(frozen=True)
+class ReadOptions(Options):
+    """How to get cells out of a source."""
+
+    delimiter: str | None = None
+    encoding: str | None = None
+    decimal: Decimal = None
+    sheet: str | None = None
+    # None lets the reader decide, and refuse a first row that is plainly data.
+    header: bool | None = None
+    names: Sequence[str] = ()
+    db: str | None = None
+    query: str | None = None
+
+
+@dataclass(frozen=True)
+class ColumnOptions(Options):
+    """Which columns to learn from, and as what. An entry is a name, or names joined by commas."""
+
+    label: str | None = None
+    features: Sequence[str] = ()
+    ignore: Sequence[str] = ()
+    categorical: Sequence[str] = ()
+    all_categorical: bool = False

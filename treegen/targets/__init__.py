@@ -1,0 +1,1 @@
+"""A tree to text: one small spec per target."""

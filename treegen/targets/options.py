@@ -1,0 +1,27 @@
+"""The options of export. Each target reads the ones that concern it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from treegen.options import Options
+
+SqlForm = Literal["select", "view", "expression"]
+Unseen = Literal["majority", "null"]
+
+
+@dataclass(frozen=True)
+class ExportOptions(Options):
+    # Of the class, module, view or page. Given by the user, so a bad one is an error.
+    name: str | None = None
+    package: str | None = None
+    dialect: str = "default"
+    table: str | None = None
+    sql_form: SqlForm = "select"
+    unseen: Unseen = "majority"
+    # None: programming languages offer probabilities, and SQL does not.
+    proba: bool | None = None
+    rule: bool = False
+    unicode: bool = False
+    draw_depth: int | None = None
+    template: Path | None = None

@@ -1,0 +1,63 @@
+"""Every target by name. A target's module is imported only when it is asked for."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+
+from treegen.messages import TreegenError, quote, suggestion
+from treegen.targets.options import ExportOptions
+from treegen.tree.model import Tree
+
+_HOMES = {
+    "text": "outline:TEXT",
+    "dict": "outline:DICT",
+    "python": "languages.python:TARGET",
+    "java": "languages.java:TARGET",
+    "c": "languages.c:TARGET",
+    "javascript": "languages.javascript:TARGET",
+    "go": "languages.go:TARGET",
+    "rust": "languages.rust:TARGET",
+    "csharp": "languages.csharp:TARGET",
+    "sql": "sql.query:TARGET",
+    "rules": "rules:TEXT",
+    "rules-md": "rules:MARKDOWN",
+    "rules-csv": "rules:CSV",
+    "rules-sql": "sql.rules:TARGET",
+    "dot": "pictures.graphviz:DOT",
+    "svg": "pictures.graphviz:SVG",
+    "png": "pictures.graphviz:PNG",
+    "mermaid": "pictures.mermaid:TARGET",
+    "html": "report.page:TARGET",
+}
+NAMES = tuple(_HOMES)
+
+
+def _plain_stem(tree: Tree, options: ExportOptions) -> str:
+    return options.name or tree.name or "tree"
+
+
+def _no_name(stem: str) -> str | None:
+    return None
+
+
+@dataclass(frozen=True)
+class Target:
+    # One line for `treegen targets`.
+    summary: str
+    # Ends the file's name in an output folder. No two targets share one.
+    suffix: str
+    render: Callable[[Tree, ExportOptions], str | bytes]
+    # Begins the file's name in an output folder.
+    stem: Callable[[Tree, ExportOptions], str] = _plain_stem
+    # The `--name` that an output file's stem implies, if it implies one.
+    name_from_stem: Callable[[str], str | None] = _no_name
+    # Programs that rendering itself needs.
+    needs: tuple[str, ...] = ()
+
+
+def find(name: str) -> Target:
+    if name not in _HOMES:
+        raise TreegenError(f"There is no target {quote(name)}. {suggestion(name, NAMES)}")
+    module, attribute = _HOMES[name].split(":")
+    target: Target = getattr(import_module(f"treegen.targets.{module}"), attribute)
+    return target

@@ -1,0 +1,1 @@
+"""The model: its graph form, validation, meaning and storage."""

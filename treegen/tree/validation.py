@@ -1,0 +1,231 @@
+"""Checks a tree that came from outside: an edited graph or a saved file."""
+
+import math
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from numbers import Real
+from typing import get_args
+
+from treegen.messages import TreegenError, listing, quote
+from treegen.tree.features import Feature, Value, ValueType
+from treegen.tree.model import ROOT, Node, Range, Tree, Validation
+
+_LARGEST = sys.float_info.max
+
+
+def value_type(value: object) -> ValueType | None:
+    """The type of a value that every target can write, else None."""
+    if isinstance(value, bool):
+        return "boolean"
+    if isinstance(value, str):
+        return "text" if _is_text(value) else None
+    return "number" if _is_finite(value) else None
+
+
+def validated(tree: Tree) -> Tree:
+    """The tree with its nodes in depth-first order. Takes over the nodes it is given."""
+    _check_header(tree)
+    nodes: dict[int, Node] = {}
+    unknown: dict[str, set[Value]] = {}
+    classes = {value: value for value in tree.classes}
+    _require(ROOT in tree.nodes, f"it has no root, node {ROOT}")
+    pending = [ROOT]
+    while pending:
+        key = pending.pop()
+        if key in nodes:
+            raise TreegenError(f"node {key} is reached twice, so this is not a tree")
+        node = nodes[key] = tree.nodes[key]
+        try:
+            _check_answer(node, classes)
+            if node.branches:
+                _check_split(node, tree.nodes, unknown)
+                pending.extend(reversed(node.branches))
+        except TreegenError as error:
+            raise TreegenError(f"node {key} {error}") from None
+    if len(nodes) < len(tree.nodes):
+        stranded = listing(key for key in tree.nodes if key not in nodes)
+        raise TreegenError(f"the root does not lead to node {stranded}; remove or connect it")
+    return _with_categories(replace(tree, nodes=nodes), unknown)
+
+
+def _require(holds: object, problem: str) -> None:
+    if not holds:
+        raise TreegenError(problem)
+
+
+def _is_text(value: object) -> bool:
+    # A lone surrogate cannot be written to any file.
+    return isinstance(value, str) and (
+        value.isascii() or value.encode(errors="replace").decode() == value
+    )
+
+
+def _is_finite(value: object) -> bool:
+    return (
+        isinstance(value, float | int | Real)
+        and not isinstance(value, bool)
+        and -_LARGEST <= value <= _LARGEST  # type: ignore[operator]
+    )
+
+
+def _are_values(values: Iterable[object], wanted: ValueType | None) -> bool:
+    return wanted is not None and all(
+        value_type(value) == wanted and value != "" for value in values
+    )
+
+
+def _are_distinct(values: Sequence[object]) -> bool:
+    return len(set(values)) == len(values)
+
+
+def _check_header(tree: Tree) -> None:
+    _require(_is_text(tree.name) and _is_text(tree.label), "its name and label must be text")
+    _require(
+        tree.classes
+        and _are_values(tree.classes, value_type(tree.classes[0]))
+        and _are_distinct(tree.classes),
+        "its classes must be distinct values of one type",
+    )
+    weights = tree.class_weights
+    _require(
+        weights is None
+        or (
+            len(weights) == len(tree.classes)
+            and all(_is_finite(weight) and 0 <= weight < 1e100 for weight in weights)
+        ),
+        "its class weights must be one number per class, none negative",
+    )
+    for feature in tree.features:
+        _check_feature(feature)
+    _require(_are_distinct([f.name for f in tree.features]), "two features share a name")
+    _require(
+        all(
+            _is_text(name) and (value is None or value_type(value))
+            for name, value in tree.learning.items()
+        ),
+        "its learning settings must be plain values",
+    )
+    if tree.validation is not None:
+        _check_validation(tree.validation, len(tree.classes))
+
+
+def _check_feature(feature: Feature) -> None:
+    _require(_is_text(feature.name), "a feature's name must be text")
+    name = f"feature {quote(feature.name)}"
+    _require(feature.type in get_args(ValueType), f"{name} has an unknown type")
+    if feature.categories is None:
+        _require(feature.type == "number", f"{name} does not list its categories")
+    else:
+        _require(
+            _are_values(feature.categories, feature.type) and _are_distinct(feature.categories),
+            f"{name} must have distinct categories of type {feature.type}",
+        )
+    _require(
+        feature.type != "boolean" or feature.categories == (False, True),
+        f"{name} must have the categories false and true",
+    )
+    _require(
+        _is_text(feature.padding)
+        and _are_values(feature.missing_markers, "text")
+        and isinstance(feature.zero_one, bool)
+        and feature.decimal_mark in (None, ".", ","),
+        f"{name} has invalid reading rules",
+    )
+
+
+def _check_validation(validation: Validation, classes: int) -> None:
+    shares = [validation.accuracy, validation.baseline, *(share for _, share in validation.curve)]
+    confusion = validation.confusion
+    _require(
+        _is_text(validation.method)
+        and all(_is_finite(share) and 0 <= share <= 1 for share in shares)
+        and all(_is_finite(leaves) and leaves >= 1 for leaves, _ in validation.curve)
+        and len(confusion) in (0, classes)
+        and all(len(row) == classes and all(map(_is_finite, row)) for row in confusion),
+        "its validation figures are invalid",
+    )
+
+
+def _check_answer(node: Node, classes: Mapping[Value, Value]) -> None:
+    try:
+        # The class itself, in case an edit wrote 1.0 or a numpy scalar for it.
+        node.prediction = classes[node.prediction]
+    except (KeyError, TypeError):
+        raise TreegenError(
+            f"predicts {quote(node.prediction)}, but the classes are {listing(classes)}"
+        ) from None
+    counts = node.counts
+    try:
+        sound = (
+            isinstance(counts, list | tuple)
+            and len(counts) == len(classes)
+            and min(counts) >= 0
+            and sum(counts) < 1e100
+        )
+    except (TypeError, OverflowError):
+        sound = False
+    _require(sound, "needs a list with one count per class, none negative")
+
+
+def _check_split(node: Node, nodes: Mapping[int, Node], unknown: dict[str, set[Value]]) -> None:
+    if node.feature is None:
+        raise TreegenError("has children, but does not name one of the tree's features")
+    _require(_is_finite(node.gain), "needs a number as its gain")
+    _require(node.branches.keys() <= nodes.keys(), "has a branch to a node that does not exist")
+    node.missing = _route(node, node.missing, nodes)
+    node.unlisted = _route(node, node.unlisted, nodes)
+    if node.feature.categories is None:
+        _check_ranges(node)
+        return
+    listed: set[Value] = set()
+    for values in node.branches.values():
+        if isinstance(values, Range) or not _are_values(values, node.feature.type):
+            raise TreegenError(f"needs a set of {node.feature.type} values on each edge")
+        _require(listed.isdisjoint(values), "lists a value on two edges")
+        listed |= values
+    if new := listed.difference(node.feature.codes):
+        unknown.setdefault(node.feature.name, set()).update(new)
+
+
+def _route(node: Node, child: int | None, nodes: Mapping[int, Node]) -> int | None:
+    if child is None:
+        return None
+    if type(child) is int and child in node.branches:
+        return child
+    # A route to a branch that the user has cut away ends at the split.
+    _require(
+        type(child) is int and child not in nodes,
+        "sends missing or unlisted values to a node that is not its child",
+    )
+    return None
+
+
+def _check_ranges(node: Node) -> None:
+    problem = "needs ranges that cover every number once; to cut it, remove all its descendants"
+    ranges = {child: span for child, span in node.branches.items() if isinstance(span, Range)}
+    others = {child: span for child, span in node.branches.items() if child not in ranges}
+    _require(not any(others.values()), problem)
+    node.branches = {}
+    reached = -math.inf
+    for child in sorted(ranges, key=ranges.__getitem__):
+        above, up_to = node.branches[child] = ranges[child]
+        _require(above == reached and up_to > above, problem)
+        reached = up_to
+    _require(reached == math.inf, problem)
+    node.branches |= others
+    node.unlisted = None
+
+
+def _with_categories(tree: Tree, unknown: Mapping[str, set[Value]]) -> Tree:
+    """A value that a user has added to an edge becomes a known category."""
+    if not unknown:
+        return tree
+    features = {feature.name: feature for feature in tree.features}
+    for name, values in unknown.items():
+        features[name] = replace(
+            features[name], categories=(*features[name].codes, *sorted(values))
+        )
+    for node in tree.nodes.values():
+        node.feature = node.feature and features[node.feature.name]
+    return replace(tree, features=tuple(features.values()))
