@@ -1,0 +1,87 @@
+"""Real database servers, each in a temporary folder and on a private socket, with no TCP."""
+
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+# Neither server runs as root.
+_ACCOUNT = "nobody" if hasattr(os, "geteuid") and os.geteuid() == 0 else None
+
+
+def _program(name, package):
+    # Debian keeps servers off a normal user's PATH.
+    folders = [*sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True), "/usr/sbin"]
+    found = shutil.which(name, path=os.pathsep.join([*os.get_exec_path(), *map(str, folders)]))
+    return found or pytest.skip(f"{name} is not installed (Debian package {package})")
+
+
+@contextmanager
+def _folder():
+    # Not pytest's folder: another account cannot enter it, and a socket's path must be short.
+    with tempfile.TemporaryDirectory(prefix="treegen-") as name:
+        if _ACCOUNT:
+            shutil.chown(name, _ACCOUNT)
+        yield Path(name)
+
+
+@contextmanager
+def _serving(folder, prepare, serve, stop_signal, url):
+    sqlalchemy = pytest.importorskip("sqlalchemy")
+    engine = sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool)
+    log = folder / "log"
+    with log.open("wb") as stream:
+        how = {"cwd": folder, "user": _ACCOUNT, "stdout": stream, "stderr": stream}
+        assert subprocess.run(prepare, **how).returncode == 0, log.read_text()
+        server = subprocess.Popen(serve, **how)
+    try:
+        deadline = time.monotonic() + 120
+        while True:
+            try:
+                engine.connect().close()
+                break
+            except sqlalchemy.exc.OperationalError:
+                assert server.poll() is None and time.monotonic() < deadline, log.read_text()
+                time.sleep(0.1)
+        yield engine
+    finally:
+        server.send_signal(stop_signal)
+        server.wait()
+
+
+@pytest.fixture(scope="session")
+def postgres_url():
+    """An empty PostgreSQL database, as its superuser `treegen`. No password is asked for."""
+    pytest.importorskip("psycopg")
+    initdb, postgres = _program("initdb", "postgresql"), _program("postgres", "postgresql")
+    with _folder() as folder:
+        prepare = [initdb, "-D", "data", "-U", "treegen", "-A", "trust", "-E", "UTF8"]
+        prepare += ["--no-locale", "--no-sync"]
+        serve = [postgres, "-D", "data", "-k", folder, "-h", "", "-p", "5432", "-F"]
+        url = f"postgresql+psycopg://treegen@/postgres?host={folder}&port=5432"
+        with _serving(folder, prepare, serve, signal.SIGINT, url):
+            yield url
+
+
+@pytest.fixture(scope="session")
+def mariadb_url():
+    """An empty MariaDB database with the case-blind collation that users have, as `root`."""
+    pytest.importorskip("pymysql")
+    install = _program("mariadb-install-db", "mariadb-server")
+    mariadbd = _program("mariadbd", "mariadb-server")
+    with _folder() as folder:
+        shared = ["--no-defaults", f"--datadir={folder}/data", "--innodb-log-file-size=8M"]
+        shared += [f"--tmpdir={folder}"]
+        prepare = [install, *shared, "--auth-root-authentication-method=normal"]
+        serve = [mariadbd, *shared, f"--socket={folder}/socket", "--skip-networking"]
+        url = f"mysql+pymysql://root@/test?unix_socket={folder}/socket"
+        with _serving(folder, prepare, serve, signal.SIGTERM, url) as engine:
+            with engine.connect() as connection:
+                connection.exec_driver_sql("ALTER DATABASE test CHARACTER SET utf8mb4")
+            yield url
