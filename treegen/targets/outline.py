@@ -1,0 +1,91 @@
+"""The whole tree as nested text: an indented outline, or the ID3 tutorials' dictionary."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from treegen.messages import warn
+from treegen.targets.captions import captions
+from treegen.targets.options import ExportOptions
+from treegen.targets.registry import Target
+from treegen.targets.rendering import render
+from treegen.tree.labels import branch_label, zero_or_one
+from treegen.tree.model import ROOT, Node, Range, Tree
+from treegen.tree.wording import legible
+
+# Python's tokenizer allows 200 open brackets. A level opens two, and a group's tuple one more.
+READABLE_DEPTH = 99
+_LINE_WIDTH = 100
+
+
+def _text(tree: Tree, options: ExportOptions) -> str:
+    unseen_null = options.unseen == "null"
+    root, *nodes = captions(tree, unseen_null)
+    return render(
+        "text/tree.txt.j2",
+        options.template,
+        label=legible(tree.label),
+        root=root,
+        nodes=nodes,
+        any_routes=any(node.branch and node.branch.also for node in nodes),
+        any_stops=root.stops or any(node.stops for node in nodes),
+        unseen_null=unseen_null,
+    )
+
+
+@dataclass(slots=True)
+class _Entry:
+    """One key of the dictionary. `key`, `feature` and `prediction` are Python source."""
+
+    depth: int
+    key: str
+    # None at a leaf.
+    feature: str | None
+    prediction: str
+    # The depths of the splits that end after this entry, innermost first.
+    closes: range
+
+
+def _dict(tree: Tree, options: ExportOptions) -> str:
+    if (depth := max(tree.depths.values())) > READABLE_DEPTH:
+        warn(
+            f"The tree is {depth:,} levels deep, and Python reads a literal of only "
+            f"{READABLE_DEPTH}. Limit it with --max-depth, or use --target python."
+        )
+    root, *entries = _entries(tree)
+    # Near enough: about eight characters of punctuation go with each entry.
+    width = sum(len(each.key + (each.feature or each.prediction)) + 8 for each in (root, *entries))
+    return render(
+        "dict/tree.py.j2",
+        options.template,
+        root=root,
+        entries=entries,
+        one_line=width <= _LINE_WIDTH,
+    )
+
+
+def _entries(tree: Tree) -> Iterator[_Entry]:
+    depths = [tree.depths[key] for key in tree.nodes]
+    following = [*depths[1:], 0]
+    for (key, node), depth, next_depth in zip(tree.nodes.items(), depths, following, strict=True):
+        yield _Entry(
+            depth,
+            "" if key == ROOT else _key(tree.nodes[tree.parents[key]], key),
+            node.feature and repr(node.feature.name),
+            repr(node.prediction),
+            range(depth - 1, next_depth - 1, -1),
+        )
+
+
+def _key(split: Node, child: int) -> str:
+    feature, condition = split.feature, split.branches[child]
+    assert feature
+    if isinstance(condition, Range):
+        value = zero_or_one(feature, condition)
+        return repr(branch_label(split, child) if value is None else value)
+    values = [repr(value) for value in sorted(condition, key=feature.codes.__getitem__)]
+    values = values or ["..."] * (child == split.unlisted) + ["None"] * (child == split.missing)
+    return values[0] if len(values) == 1 else f"({', '.join(values)})"
+
+
+TEXT = Target("An indented tree with row counts", ".txt", _text)
+DICT = Target("The nested Python dictionary of the ID3 tutorials", ".dict.py", _dict)

@@ -1,0 +1,51 @@
+"""Users' text and counts, as outlines, rules and pictures show them."""
+
+import re
+from collections.abc import Iterable
+
+from treegen.tree.features import Value
+from treegen.tree.labels import show
+
+# What would steer a terminal, break a line, reorder text or leave no mark. Spelled out because
+# `str.isprintable` changes with Python's version, and rejects the joiners that scripts need.
+_HIDDEN = r"\x00-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ufeff\ufffe\uffff"
+_UNCLEAR = re.compile(rf'[{_HIDDEN}]|\A[\s"]|\s\Z|\A\Z|\A\((missing|other)\)\Z')
+_ESCAPED = re.compile(rf'[{_HIDDEN}"\\]')
+
+
+def legible(value: Value) -> str:
+    """A value or name as typed or, if that would hide part of it, quoted with escapes."""
+    text = show(value)
+    return _quoted(text) if _UNCLEAR.search(text) else text
+
+
+def members(values: Iterable[Value]) -> list[str]:
+    """Values that will be joined by commas, so one that holds a comma is quoted."""
+    return [_quoted(text) if "," in text else legible(text) for text in map(show, values)]
+
+
+def _quoted(text: str) -> str:
+    def escape(match: re.Match[str]) -> str:
+        return '\\"' if match[0] == '"' else match[0].encode("unicode_escape").decode()
+
+    return f'"{_ESCAPED.sub(escape, text)}"'
+
+
+def amount(count: float) -> str:
+    """`1,200`, or `2.5` where rows were weighted."""
+    return f"{count:,.2f}".rstrip("0").rstrip(".")
+
+
+def percent(share: float) -> str:
+    """A whole percentage that claims neither all nor none unless that is so."""
+    if 0 < share <= 0.005:
+        return "<1%"
+    return ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
+def support(rows: float, agreeing: float | None = None) -> str:
+    """`no rows`, `1 row`, `9 rows`; or `7 of 9 rows` where only some have the predicted class."""
+    if not rows:
+        return "no rows"
+    total = "1 row" if rows == 1 else f"{amount(rows)} rows"
+    return total if agreeing in (None, rows) else f"{amount(agreeing or 0)} of {total}"
