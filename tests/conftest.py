@@ -1,8 +1,12 @@
+import io
 import os
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from treegen.cli.app import run
 
 pytest_plugins = ["tests.servers"]
 
@@ -55,3 +59,18 @@ def public_data():
     if not os.environ.get("TREEGEN_DATA"):
         pytest.skip("TREEGEN_DATA does not name the folder of public tables")
     return Path(os.environ["TREEGEN_DATA"]).resolve()
+
+
+@pytest.fixture
+def cli(capfd, monkeypatch, tmp_path):
+    """Runs a command line in this process, from an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def invoke(*arguments, stdin=None):
+        if stdin is not None:
+            monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        status = run([str(argument) for argument in arguments])
+        out, err = capfd.readouterr()
+        return SimpleNamespace(status=status, out=out, err=err)
+
+    return invoke

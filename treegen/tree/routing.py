@@ -16,10 +16,10 @@ class Router:
         # A lookup, since a split may have thousands of branches.
         self._children = cache(self._children_by_value)
 
-    def path(self, row: Row) -> list[int]:
-        """The nodes that a row passes, from the root to the one that answers."""
+    def path(self, row: Row, start: int = ROOT) -> list[int]:
+        """The nodes that a row passes, down to the one that answers."""
         path: list[int] = []
-        key: int | None = ROOT
+        key: int | None = start
         while key is not None:
             path.append(key)
             key = self._next(key, row)

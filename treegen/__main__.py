@@ -1,0 +1,3 @@
+from treegen.cli.app import main
+
+main()

@@ -1,0 +1,1 @@
+"""The public functions: keyword arguments and networkx graphs, over the `Tree` inside."""

@@ -1,0 +1,48 @@
+"""A tree as code, rules, an explanation or a file."""
+
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Literal, Unpack, overload
+
+from treegen.api.keywords import ExportKeywords, check_keywords
+from treegen.targets import registry
+from treegen.targets.options import ExportOptions, Unseen
+from treegen.tree import explanation, storage
+from treegen.tree import rules as rule_making
+from treegen.tree.graph import Graph, from_graph, to_graph
+
+
+@overload
+def export(  # type: ignore[overload-overlap]
+    tree: Graph, target: Literal["png"], **options: Unpack[ExportKeywords]
+) -> bytes: ...
+@overload
+def export(tree: Graph, target: str = "text", **options: Unpack[ExportKeywords]) -> str: ...
+def export(tree: Graph, target: str = "text", **options: Unpack[ExportKeywords]) -> str | bytes:
+    """The tree in a target's language. Only "png" gives bytes."""
+    check_keywords(options, ExportKeywords)
+    return registry.find(target).render(from_graph(tree), ExportOptions.pick(options))
+
+
+def rules(tree: Graph) -> list[rule_making.Rule]:
+    """The tree as IF/THEN rules, of which every row meets exactly one."""
+    return rule_making.rules(from_graph(tree))
+
+
+def explain(
+    tree: Graph, row: Mapping[str, object], *, unseen: Unseen = "majority"
+) -> explanation.Explanation:
+    """Each test on one row's path, and the answer. Print the result to read it."""
+    unseen_null = ExportOptions(unseen=unseen).unseen == "null"
+    return explanation.explain(from_graph(tree), row, unseen_null)
+
+
+def save(tree: Graph, path: str | PathLike[str]) -> None:
+    """Write the tree as JSON."""
+    storage.save(from_graph(tree), Path(path))
+
+
+def load(path: str | PathLike[str]) -> Graph:
+    """Read and validate a tree that `save` or `--save` wrote."""
+    return to_graph(storage.load(Path(path)))

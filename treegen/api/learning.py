@@ -1,0 +1,33 @@
+"""Tables to trees, and how good they are."""
+
+from typing import Unpack
+
+from treegen.api.keywords import BuildKeywords, check_keywords
+from treegen.learn.evaluation import Evaluation, cross_validate, score
+from treegen.learn.learner import learn
+from treegen.learn.options import LearnOptions
+from treegen.tables.options import ColumnOptions, ReadOptions
+from treegen.tables.scoring import read_labelled
+from treegen.tables.training import read_dataset
+from treegen.tree.graph import Graph, from_graph, to_graph
+
+
+def build(data: object = None, **options: Unpack[BuildKeywords]) -> Graph:
+    """Learn a tree from a path, a data frame, an Arrow table, a list of dicts, or `db`."""
+    check_keywords(options, BuildKeywords)
+    learning = LearnOptions.pick(options)
+    dataset = read_dataset(data, ReadOptions.pick(options), ColumnOptions.pick(options))
+    return to_graph(learn(dataset, learning))
+
+
+def evaluate(
+    data: object = None, model: Graph | None = None, **options: Unpack[BuildKeywords]
+) -> Evaluation:
+    """Cross-validate what `build` would learn from `data`, or score `model` on it."""
+    check_keywords(options, BuildKeywords)
+    reading = ReadOptions.pick(options)
+    if model is None:
+        dataset = read_dataset(data, reading, ColumnOptions.pick(options))
+        return cross_validate(dataset, LearnOptions.pick(options))
+    tree = from_graph(model)
+    return score(tree, read_labelled(data, tree, reading))

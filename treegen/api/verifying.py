@@ -1,0 +1,30 @@
+"""Proof that generated code gives the tree's answers."""
+
+from os import PathLike
+from pathlib import Path
+from typing import Unpack
+
+from treegen.api.keywords import VerifyKeywords, check_keywords
+from treegen.conformance.inputs import verify_inputs
+from treegen.conformance.verification import Verification
+from treegen.tables.options import ReadOptions
+from treegen.targets.options import ExportOptions
+from treegen.tree.graph import Graph, from_graph
+
+
+def verify(
+    tree: Graph,
+    target: str = "python",
+    *,
+    data: object = None,
+    file: str | PathLike[str] | None = None,
+    **options: Unpack[VerifyKeywords],
+) -> Verification:
+    """Run the target's code, or the code in `file`, on probe rows and on `data`.
+
+    The result is true only if the code ran and matched on every row.
+    """
+    check_keywords(options, VerifyKeywords)
+    exporting, reading = ExportOptions.pick(options), ReadOptions.pick(options)
+    path = None if file is None else Path(file)
+    return next(verify_inputs(from_graph(tree), [target], exporting, reading, data, path))

@@ -1,0 +1,97 @@
+"""`treegen build` and `treegen export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Exit, Option
+
+from treegen.cli.options import Model, Table, source, with_groups
+from treegen.cli.outputs import Check, Output, Plan, Product, Targets, deliver, protect
+from treegen.cli.progress import progress_display
+from treegen.learn.options import LearnOptions
+from treegen.messages import TreegenError, note
+from treegen.tables.options import ColumnOptions, ReadOptions
+from treegen.targets.options import ExportOptions
+from treegen.tree import storage
+from treegen.tree.model import Tree
+
+
+@with_groups
+def build(
+    data_file: Table = None,
+    *,
+    targets: Targets = None,
+    output: Output = None,
+    save: Annotated[
+        Path | None, Option("--save", metavar="FILE", help="Also save the model, as JSON.")
+    ] = None,
+    verify: Annotated[
+        bool, Option("--verify", help="Run the generated code and compare it with the tree.")
+    ] = False,
+    check: Check = False,
+    show_gains: Annotated[
+        bool, Option("--show-gains", help="Print the entropy and every gain at each split.")
+    ] = False,
+    columns: ColumnOptions,
+    learning: LearnOptions,
+    exporting: ExportOptions,
+    reading: ReadOptions,
+) -> None:
+    """Learn a tree from a table, and write it as code, SQL, rules or a picture."""
+    plan = Plan(targets, output, exporting, check)
+    runnable = _runnable(plan.targets, exporting) if verify else []
+    data = source(data_file, reading)
+    inputs = [data, exporting.template]
+    protect(inputs, [plan.file, save])
+
+    from treegen.learn.learner import learn
+    from treegen.tables.training import read_dataset
+
+    dataset = read_dataset(data, reading, columns)
+    with progress_display() as progress:
+        tree = learn(dataset, learning, progress)
+    if show_gains:
+        from treegen.learn.gains import gains_report
+
+        note(gains_report(dataset, tree))
+    # The model first, so that a target's refusal does not cost a long build.
+    fresh = deliver({save: storage.dumps(tree).encode()} if save else {}, check)
+    products = plan.render(tree)
+    protect(inputs, [save, *(product.path for product in products)])
+    fresh &= deliver({product.path: product.content for product in products}, check)
+    verified = [_verified(tree, product) for product in products if product.target in runnable]
+    if not (fresh and all(verified)):
+        raise Exit(1)
+
+
+@with_groups
+def export(
+    model: Model,
+    *,
+    targets: Targets = None,
+    output: Output = None,
+    check: Check = False,
+    exporting: ExportOptions,
+) -> None:
+    """Write a saved model as code, SQL, rules or a picture."""
+    products = Plan(targets, output, exporting, check).render(storage.load(model))
+    protect([model, exporting.template], [product.path for product in products])
+    if not deliver({product.path: product.content for product in products}, check):
+        raise Exit(1)
+
+
+def _runnable(targets: list[str], options: ExportOptions) -> list[str]:
+    from treegen.conformance.verification import find_runner
+
+    runnable = [name for name in targets if find_runner(name, options.dialect)]
+    if not runnable:
+        raise TreegenError("--verify runs generated code: add a target such as --target python.")
+    return runnable
+
+
+def _verified(tree: Tree, product: Product) -> bool:
+    from treegen.conformance.verification import verify
+
+    result = verify(tree, product.target, product.options, source=product.content.decode())
+    note(str(result))
+    return bool(result)

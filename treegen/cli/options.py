@@ -1,0 +1,123 @@
+"""Each option's spelling and help, written once for all the commands that take it."""
+
+import inspect
+import sys
+from collections.abc import Callable
+from dataclasses import fields
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from treegen.learn.options import LearnOptions
+from treegen.messages import TreegenError
+from treegen.options import Options
+from treegen.tables.options import ColumnOptions, ReadOptions
+from treegen.targets.options import ExportOptions
+
+Table = Annotated[
+    Path | None,
+    Argument(
+        metavar="[TABLE]",
+        help="A CSV, TSV, xlsx, Parquet, JSON or ARFF file. Default: standard input.",
+    ),
+]
+Model = Annotated[Path, Argument(metavar="MODEL", help="A model saved by build --save.")]
+
+_PANELS = {
+    ColumnOptions: "Columns",
+    LearnOptions: "Learning",
+    ExportOptions: "Generated code",
+    ReadOptions: "Reading the table",
+}
+
+# Field name: (flags and metavar, help).
+_OPTIONS = {
+    "label": ("--label COLUMN", "The column to predict. Default: the last one."),
+    "features": ("--features COLUMNS", "Learn from these columns only, as in a,b,c."),
+    "ignore": ("--ignore COLUMNS", "Leave these columns out."),
+    "categorical": ("--categorical COLUMNS", "Treat these columns' numbers as categories."),
+    "all_categorical": ("--all-categorical", "Treat every column as categories."),
+    "algorithm": ("--algorithm", "auto is ID3 under 50 rows, else a validated, pruned tree."),
+    "max_depth": ("--max-depth N", "At most N tests on any path."),
+    "max_leaves": ("--max-leaves N", "The best tree of at most N leaves."),
+    "min_leaf": ("--min-leaf N", "At least N training rows in a leaf."),
+    "prune": (" /--no-prune", "Keep the tree as it was grown."),
+    "class_weight": ("--class-weight", "Let a rare class count as much as a common one."),
+    "seed": ("--seed N", "Chooses the validation folds."),
+    "name": ("--name NAME", "Of the class, module or view. Default: from the file's name."),
+    "package": ("--package NAME", "The package or namespace, in Java, Go and C#."),
+    "dialect": ("--dialect NAME", "The SQL engine; see treegen targets."),
+    "table": ("--table NAME", "The table that the SQL scores, perhaps schema.table."),
+    "sql_form": ("--sql-form", "A query, a view, or the bare CASE expression."),
+    "unseen": ("--unseen", "The answer for a category that training never saw."),
+    "proba": ("--proba/--no-proba", "Give probabilities. Default: in code, but not in SQL."),
+    "rule": ("--rule", "Add each row's rule number to the SQL."),
+    "unicode": ("--unicode", "Leave non-ASCII text unescaped in Java."),
+    "draw_depth": ("--draw-depth N", "In pictures, fold whatever is deeper than N."),
+    "template": ("--template FILE", "Your own Jinja2 template, in place of the target's."),
+    "delimiter": ("--delimiter CHAR", "The character between cells. Default: detected."),
+    "encoding": ("--encoding NAME", "The file's encoding. Default: detected."),
+    "decimal": ("--decimal", "The decimal mark, where 1,234 could be read two ways."),
+    "sheet": ("--sheet NAME", "The sheet of a workbook."),
+    "header": ("--header/--no-header", "Whether the first row names the columns."),
+    "names": ("--names COLUMNS", "Column names for a file that has none."),
+    "db": ("--db URL", "A database, as an SQLAlchemy URL."),
+    "query": ("--query SQL", "The SELECT that gives the rows, with --db."),
+}
+
+
+def option(group: type[Options], name: str) -> inspect.Parameter:
+    """The typer parameter for one field of an option group."""
+    spelling, help_text = _OPTIONS[name]
+    flags, _, metavar = spelling.partition(" ") if spelling[0] == "-" else (spelling, "", "")
+    field = next(field for field in fields(group) if field.name == name)  # type: ignore[arg-type]
+    kind, default = (list[str], []) if field.default == () else (field.type, field.default)
+    declaration = Option(
+        flags,
+        metavar=metavar or None,
+        help=help_text,
+        show_default=bool(default) and not isinstance(default, bool) and default != "default",
+        rich_help_panel=_PANELS[group],
+    )
+    return inspect.Parameter(
+        name,
+        inspect.Parameter.KEYWORD_ONLY,
+        default=default,
+        annotation=Annotated[kind, declaration],
+    )
+
+
+def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Offer each field of a parameter like `reading: ReadOptions` as an option of its own."""
+    parameters = inspect.signature(command).parameters.values()
+    groups = {each.name: each.annotation for each in parameters if each.annotation in _PANELS}
+    plain = [each for each in parameters if each.name not in groups]
+
+    @wraps(command)
+    def expanded(**given: Any) -> None:
+        given = {name: value for name, value in given.items() if value is not None}
+        own = {each.name: given[each.name] for each in plain if each.name in given}
+        command(**own, **{name: group.pick(given) for name, group in groups.items()})
+
+    offered = plain + [
+        option(group, name) for group in groups.values() for name in group.keywords()
+    ]
+    expanded.__signature__ = inspect.Signature(offered)  # type: ignore[attr-defined]
+    expanded.__annotations__ = {each.name: each.annotation for each in offered}
+    return expanded
+
+
+def source(table: Path | None, reading: ReadOptions) -> object:
+    """What a command reads its rows from: the named file, the database or standard input."""
+    if table is not None and str(table) != "-":
+        return table
+    if reading.db or reading.query:
+        return None
+    if sys.stdin is None or sys.stdin.isatty():
+        raise TreegenError(
+            "No table was given. Name a file, as in `treegen build data.csv --target java`, "
+            "or pipe one in."
+        )
+    return sys.stdin.buffer

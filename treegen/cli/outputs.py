@@ -1,0 +1,158 @@
+"""Where each target's output goes, and writing or checking it there."""
+
+import os
+import sys
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from treegen.files import replacing
+from treegen.messages import TreegenError, nearest, note, quote, warn
+from treegen.targets import registry
+from treegen.targets.options import ExportOptions
+from treegen.tree.model import Tree
+
+Targets = Annotated[
+    list[str] | None,
+    Option(
+        "--target",
+        "-t",
+        metavar="LANGUAGE",
+        help=f"What to write; may be repeated. One of {', '.join(registry.NAMES)}. Default: text.",
+    ),
+]
+Output = Annotated[
+    str | None,
+    Option("--output", "-o", metavar="FILE|FOLDER/", help="Default: standard output."),
+]
+Check = Annotated[
+    bool, Option("--check", help="Write nothing, and exit with 1 if a file on disk is stale.")
+]
+
+
+@dataclass(frozen=True)
+class Product:
+    target: str
+    options: ExportOptions
+    # None is standard output.
+    path: Path | None
+    content: bytes
+
+
+class Plan:
+    """The outputs that a command was asked for, checked before any slow work starts."""
+
+    def __init__(
+        self, targets: list[str] | None, output: str | None, options: ExportOptions, check: bool
+    ) -> None:
+        self._options = options
+        self._path = None if output in (None, "-") else Path(output or ".")
+        self.targets = chosen_targets(targets, self._path, "text")
+        several = len(self.targets) > 1
+        self._is_folder = self._path is not None and (
+            self._path.is_dir()
+            or str(output).endswith(("/", os.sep))
+            or (several and not self._path.suffix)
+        )
+        if several and not self._is_folder:
+            raise TreegenError("Several targets need a folder to go into: add -o out/")
+        if several and options.template:
+            raise TreegenError("--template takes the place of one target's; name only that one.")
+        if check and self._path is None:
+            raise TreegenError("--check compares with a file on disk: name it with -o.")
+        if self._path is None and "png" in self.targets and sys.stdout.isatty():
+            raise TreegenError("A PNG cannot be shown in a terminal: add -o tree.png")
+
+    @property
+    def file(self) -> Path | None:
+        return None if self._is_folder else self._path
+
+    def render(self, tree: Tree) -> list[Product]:
+        return [self._product(tree, name) for name in self.targets]
+
+    def _product(self, tree: Tree, name: str) -> Product:
+        target, options, path = registry.find(name), self._options, self._path
+        if path and self._is_folder:
+            stem = target.stem(tree, options)
+            if Path(stem).name != stem or not stem.isprintable():
+                raise TreegenError(f"{quote(stem)} cannot be a file's name. Give another --name.")
+            path /= stem + target.suffix
+        elif path and options.name is None:
+            options = replace(options, name=target.name_from_stem(path.stem))
+        content = target.render(tree, options)
+        return Product(
+            name, options, path, content.encode() if isinstance(content, str) else content
+        )
+
+
+def chosen_targets(given: list[str] | None, file: Path | None, default: str) -> list[str]:
+    """The targets that were named, or else the one that the file's extension implies."""
+    if given:
+        names = [name.strip() for entry in given for name in entry.split(",")]
+        return list(dict.fromkeys(map(_known_target, names)))
+    if file is None or not file.suffix:
+        return [default]
+    suffixes = {registry.find(name).suffix: name for name in registry.NAMES}
+    fitting = [suffix for suffix in suffixes if file.name.lower().endswith(suffix)]
+    return [suffixes[max(fitting, key=len)] if fitting else default]
+
+
+def _known_target(name: str) -> str:
+    if name.lower() in registry.NAMES:
+        return name.lower()
+    match = nearest(name, registry.NAMES)
+    choice = f"Did you mean {match}?" if match else "`treegen targets` lists them."
+    raise TreegenError(
+        f"--target is the output language, and there is none called {quote(name)}. {choice}\n"
+        f"To choose the column to predict, use --label {quote(name)}."
+    )
+
+
+def protect(inputs: Iterable[object], outputs: Iterable[Path | None]) -> None:
+    """Refuse an output that is one of the inputs, or another output."""
+    read = []
+    for source in inputs:
+        with suppress(OSError):
+            if isinstance(source, Path):
+                read.append(source.stat())
+            elif hasattr(source, "fileno"):
+                read.append(os.fstat(source.fileno()))
+    written = set()
+    for path in filter(None, outputs):
+        if os.path.isfile(path) and any(os.path.samestat(path.stat(), each) for each in read):  # noqa: PTH113
+            raise TreegenError(f"{path} is an input, so it will not be overwritten. Name another.")
+        if os.path.realpath(path) in written:
+            raise TreegenError(f"Two outputs would both go to {path}. Give each its own name.")
+        written.add(os.path.realpath(path))
+
+
+def deliver(files: Mapping[Path | None, bytes], check: bool) -> bool:
+    """Write each file or, with `check`, compare it. False if one is stale."""
+    fresh = True
+    for path, content in files.items():
+        if path is None:
+            sys.stdout.buffer.write(content)
+            sys.stdout.buffer.flush()
+        elif not check:
+            with replacing(path) as file:
+                file.write(content)
+            note(f"Wrote {path}")
+        elif _holds(path, content):
+            note(f"{path} is up to date.")
+        else:
+            fresh = False
+            state = "stale" if path.exists() else "missing"
+            warn(f"{path} is {state}. Run the same command without --check to write it.")
+    return fresh
+
+
+def _holds(path: Path, content: bytes) -> bool:
+    try:
+        # Git on Windows checks text out with CRLF.
+        return path.read_bytes() in (content, content.replace(b"\n", b"\r\n"))
+    except OSError:
+        return False

@@ -1,0 +1,102 @@
+"""`treegen predict` and `treegen explain`."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from treegen.cli.options import Model, Table, source, with_groups
+from treegen.cli.outputs import protect
+from treegen.messages import TreegenError, quote, suggestion
+from treegen.tables.options import ReadOptions
+from treegen.targets.options import Unseen
+from treegen.tree import storage
+from treegen.tree.features import NUMBER_PATTERN, Feature, Value
+from treegen.tree.model import Tree
+
+UnseenOption = Annotated[
+    Unseen, Option("--unseen", help="The answer for a category that training never saw.")
+]
+
+
+@with_groups
+def predict(
+    model: Model,
+    data_file: Table = None,
+    *,
+    output: Annotated[
+        Path | None,
+        Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="A .csv, .jsonl or .parquet file. Default: CSV on standard output.",
+        ),
+    ] = None,
+    proba: Annotated[bool, Option("--proba", help="Add each class's probability.")] = False,
+    rule: Annotated[bool, Option("--rule", help="Add each row's rule number.")] = False,
+    unseen: UnseenOption = "majority",
+    reading: ReadOptions,
+) -> None:
+    """Write a table's rows with a prediction column added."""
+    tree, data = storage.load(model), source(data_file, reading)
+    protect([model, data], [output])
+
+    from treegen.tables.scoring import write_predictions
+    from treegen.tree.rules import rule_numbers
+
+    write_predictions(
+        tree,
+        data,
+        reading,
+        None if str(output) == "-" else output,
+        proba=proba,
+        rule_numbers=rule_numbers(tree) if rule else None,
+        unseen_null=unseen == "null",
+    )
+
+
+def explain(
+    model: Model,
+    cells: Annotated[
+        list[str] | None,
+        Argument(metavar="COLUMN=VALUE...", help="The row. An empty value is a missing one."),
+    ] = None,
+    unseen: UnseenOption = "majority",
+) -> None:
+    """Show each test on one row's path, and the answer."""
+    from treegen.tree import explanation
+
+    tree = storage.load(model)
+    row = dict(_cell(tree, argument) for argument in cells or [])
+    print(explanation.explain(tree, row, unseen == "null"))
+
+
+def _cell(tree: Tree, argument: str) -> tuple[str, Value]:
+    if "=" not in argument:
+        raise TreegenError(f"Write {quote(argument)} as COLUMN=VALUE, in quotes if it has spaces.")
+    # Names and values may both hold "=", so look for a name that the model knows.
+    for fold in (str, str.casefold):
+        features = [
+            f for f in tree.features if fold(argument[: len(f.name) + 1]) == fold(f.name + "=")
+        ]
+        if features:
+            feature = max(features, key=lambda each: len(each.name))
+            return feature.name, _typed(feature, argument[len(feature.name) + 1 :])
+    name = argument.partition("=")[0]
+    names = [feature.name for feature in tree.features]
+    raise TreegenError(f"The model has no feature {quote(name)}. {suggestion(name, names)}")
+
+
+def _typed(feature: Feature, text: str) -> Value:
+    """A column that refuses text can still be given a number on the command line."""
+    if feature.decimal_mark is None:
+        return text
+    if feature.decimal_mark == "," and re.fullmatch(r"[+-]?[1-9]\d{0,2}\.\d{3}", text):
+        raise TreegenError(
+            f"{quote(text)} could be read two ways, since {quote(feature.name)} was written with "
+            f"decimal commas. Write {text.replace('.', '')} or {text.replace('.', ',')}."
+        )
+    plain = text.replace(feature.decimal_mark, ".")
+    return float(plain) if re.fullmatch(NUMBER_PATTERN, plain) else text

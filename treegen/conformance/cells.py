@@ -1,0 +1,66 @@
+"""The other forms in which a probe row can reach generated code, good and bad."""
+
+import math
+from collections.abc import Iterator
+from itertools import cycle
+
+from treegen.conformance.probes import Probes
+from treegen.conformance.runner import RawRow
+from treegen.tree.features import Feature, Value
+from treegen.tree.labels import show
+from treegen.tree.model import Tree
+
+# Reading a cell does not depend on the leaf, so a large tree needs only a sample of its rows.
+MOST_TEXT_ROWS = 3000
+MOST_COLUMNS = 30
+# Each is a number to some language's or engine's own parser, or begins with one.
+NOT_NUMBERS = ("abc", "1,5", "12 kg", "1_0", "0x10", "5d", "1.2.3", "1e", ".")
+
+
+def as_text(tree: Tree, probes: Probes) -> list[RawRow]:
+    """Probe rows as a CSV reader gives them, with each column's padding and missing markers."""
+    step = len(probes.rows) // MOST_TEXT_ROWS + 1
+    return [
+        {f.name: _spell(f, row[f.name], turn) for f in tree.used_features}
+        for turn, row in enumerate(probes.rows[::step])
+    ]
+
+
+def non_finite(tree: Tree, probes: Probes) -> list[RawRow]:
+    numbers = [feature for feature in tree.used_features if feature.type == "number"]
+    return [
+        probes.testing[feature.name] | {feature.name: cell}
+        for feature in numbers[:MOST_COLUMNS]
+        if feature.name in probes.testing
+        for cell in (math.nan, math.inf, -math.inf)
+    ]
+
+
+def unreadable(tree: Tree, probes: Probes) -> Iterator[list[RawRow]]:
+    """Batches of rows that each have one cell of text that is no number or boolean."""
+    words = cycle(NOT_NUMBERS)
+    strict = [f for f in tree.used_features if f.type != "text" and f.name in probes.testing]
+    rows = []
+    for feature in strict[:MOST_COLUMNS]:
+        row = probes.testing[feature.name]
+        spelled = {f.name: _spell(f, row[f.name], 0) for f in tree.used_features}
+        if feature.decimal_mark:
+            # The other rows hold numbers in this column, and a batch has one kind per column.
+            yield [spelled | {feature.name: "1.234"}]
+        else:
+            bad = (next(words) for _ in range(max(2, len(NOT_NUMBERS) // len(strict))))
+            rows += [spelled | {feature.name: word} for word in bad]
+    yield rows
+
+
+def _spell(feature: Feature, value: Value | None, turn: int) -> Value | None:
+    if feature.decimal_mark:
+        return value
+    if value is None or value in (math.inf, -math.inf):
+        spellings = ["", *feature.missing_markers, *(["NaN"] if feature.type == "number" else [])]
+    elif feature.type == "boolean":
+        spellings = [show(value), str(value), show(value).upper(), str(int(value))]
+    else:
+        spellings = [show(value)]
+    text = spellings[turn % len(spellings)]
+    return feature.padding + text + feature.padding if turn % 3 else text

@@ -1,0 +1,42 @@
+"""Gathers what a user has asked `verify` to check: their rows, their file, their server."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from treegen.conformance.verification import Verification, verify
+from treegen.messages import TreegenError
+from treegen.tables.options import ReadOptions
+from treegen.targets.options import ExportOptions
+from treegen.tree.model import Tree
+
+
+def verify_inputs(
+    tree: Tree,
+    targets: Sequence[str],
+    exporting: ExportOptions,
+    reading: ReadOptions,
+    data: object,
+    file: Path | None,
+) -> Iterator[Verification]:
+    """`reading.db` is the server that runs the SQL and, with a query, gives the rows too."""
+    if reading.db and not reading.query and "sql" not in targets:
+        raise TreegenError("--db runs SQL on your server, so it needs --target sql.")
+    rows = []
+    if data is not None or reading.query:
+        from treegen.tables.scoring import raw_rows
+
+        rows = raw_rows(data, tree, reading if reading.query else replace(reading, db=None))
+    source = None if file is None else _read_source(file)
+    for target in targets:
+        yield verify(tree, target, exporting, source=source, data=rows, db=reading.db)
+
+
+def _read_source(file: Path) -> str:
+    try:
+        # Not read_text, which would turn a carriage return inside a literal into a line feed.
+        return file.read_bytes().decode("utf-8-sig")
+    except OSError as error:
+        raise TreegenError(f"Cannot read {file}: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise TreegenError(f"{file} is not UTF-8 text. Save it as UTF-8.") from error

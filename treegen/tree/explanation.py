@@ -1,0 +1,90 @@
+"""Why the tree gives one row its answer."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from treegen.messages import TreegenError, counted, quote
+from treegen.tree.features import Feature, Value
+from treegen.tree.labels import branch_label, show
+from treegen.tree.model import Node, Tree
+from treegen.tree.outcomes import outcome
+from treegen.tree.routing import Router
+from treegen.tree.rules import rule_numbers
+
+
+@dataclass(frozen=True)
+class Step:
+    """One test on a row's path."""
+
+    node: int
+    feature: str
+    # None where it is missing.
+    value: Value | None
+    text: str
+
+
+@dataclass(frozen=True)
+class Explanation:
+    steps: tuple[Step, ...]
+    label: str
+    # These three are None for an unseen category under `unseen="null"`.
+    prediction: Value | None = None
+    probabilities: dict[Value, float] | None = None
+    rule: int | None = None
+    evidence: str = "training never saw that value"
+
+    def __str__(self) -> str:
+        answer = "no prediction" if self.prediction is None else show(self.prediction)
+        rule = "" if self.rule is None else f"rule {self.rule}; "
+        lines = [step.text for step in self.steps]
+        lines.append(f"=> {self.label}: {answer} ({rule}{self.evidence})")
+        return "\n".join(line if line.isprintable() else repr(line)[1:-1] for line in lines)
+
+
+def explain(tree: Tree, cells: Mapping[str, object], unseen_null: bool = False) -> Explanation:
+    """Only the columns on the row's path must be given."""
+    row = {f.name: f.read(cells.get(f.name)) for f in tree.used_features}
+    router = Router(tree)
+    path = router.path(row)
+    steps = []
+    for key, child in zip(path, [*path[1:], None], strict=True):
+        node = tree.nodes[key]
+        if node.feature is None:
+            break
+        name, value = node.feature.name, row[node.feature.name]
+        if name not in cells:
+            raise TreegenError(
+                f"This row's path tests {quote(name)}, which was not given. "
+                "Give its value, or an empty one if it is missing."
+            )
+        if unseen_null and router.meets_unseen([key], row):
+            steps.append(Step(key, name, value, f"{name} = {cells[name]}"))
+            return Explanation(tuple(steps), tree.label)
+        steps.append(Step(key, name, value, _describe(node, node.feature, value, child)))
+    end = outcome(tree, path[-1])
+    counts = tree.nodes[end.node].counts
+    agreeing = round(counts[tree.class_positions[end.prediction]], 2)
+    return Explanation(
+        tuple(steps),
+        tree.label,
+        end.prediction,
+        dict(zip(tree.classes, end.probabilities, strict=True)),
+        rule_numbers(tree)[end.node],
+        f"{agreeing:,} of {counted(sum(counts), 'training row')}",
+    )
+
+
+def _describe(node: Node, feature: Feature, value: Value | None, child: int | None) -> str:
+    fact = f"{feature.name} is missing" if value is None else f"{feature.name} = {show(value)}"
+    if child is None:
+        return f"{fact}, which has no branch here, so this split's own class is the answer"
+    condition, label = node.branches[child], branch_label(node, child)
+    if value is None:
+        return f"{fact}, so it takes the branch {label}" if condition else fact
+    if label == show(value):
+        return fact
+    if feature.categories is None:
+        return f"{fact}, which is {label.strip('()')}"
+    if value in condition:
+        return f"{fact}, which is one of {label}"
+    return f"{fact}, which is not listed here, so it takes the branch {label}"
