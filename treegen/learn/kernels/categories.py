@@ -1,0 +1,215 @@
+"""The best split of a categorical column in one node: a branch per value, or two groups."""
+
+import math
+
+from treegen.learn.kernels.impurity import (
+    TOLERANCE,
+    clear,
+    n_log_n,
+    purity,
+    spread_of_two,
+    sum_sides,
+    term,
+)
+from treegen.learn.kernels.packing import sort_by_keys
+from treegen.learn.kernels.records import PACKED, Array, Criterion, Lanes, Scratch
+
+# With more than two classes, every grouping of up to this many categories is tried.
+_MOST_TO_ENUMERATE = 8
+# Beyond that, the categories are ordered by their share of each of this many large classes.
+_ORDERINGS = 8
+
+
+def best_grouping(
+    entries: Array,
+    column: int,
+    classes: Array,
+    weight: float,
+    lanes: Lanes,
+    criterion: Criterion,
+    scratch: Scratch,
+) -> tuple[float, float, int, int]:
+    """The purity, spread and branches of the best split, and the number of distinct values.
+
+    Those values are left in `scratch.code`, and their branches in `scratch.branch`.
+    """
+    if lanes.kind[column] == PACKED:
+        values = _tabulate_packed(entries, column, classes, lanes, criterion, scratch)
+    else:
+        values = _tabulate_sorted(entries, lanes, criterion, scratch)
+    if values < 2:
+        return -math.inf, 0.0, 0, values
+    if criterion.multiway:
+        score, spread, branches = _one_branch_each(values, classes, weight, criterion, scratch)
+        return score, spread, branches, values
+    score, left = _two_groups(values, len(entries), classes, weight, criterion, scratch)
+    return score, spread_of_two(left, weight, criterion.logs), 2, values
+
+
+def _tabulate_packed(
+    entries: Array,
+    column: int,
+    classes: Array,
+    lanes: Lanes,
+    criterion: Criterion,
+    scratch: Scratch,
+) -> int:
+    histogram = scratch.histogram
+    row_bits, class_bits = lanes.row_bits & 63, lanes.class_bits & 63
+    # Masking by a constant shows the compiler that no index is negative.
+    class_mask = (1 << class_bits) - 1 & 0xFFFF
+    shift, mask = lanes.shift[column] - class_bits & 63, lanes.mask[column] << class_bits & 0xFFFF
+    for position in range(len(entries)):
+        entry = entries[position]
+        histogram[entry >> shift & mask | entry >> row_bits & class_mask] += 1
+    values = cells = 0
+    for code in range(lanes.missing[column] + 1):
+        scratch.first_cell[values] = cells
+        rows, weight = 0, 0.0
+        for label in classes:
+            count = histogram[code << class_bits | label]
+            histogram[code << class_bits | label] = 0
+            scratch.cell_class[cells] = label
+            scratch.cell_weight[cells] = count * criterion.class_weights[label]
+            rows += count
+            weight += scratch.cell_weight[cells]
+            cells += count > 0
+        scratch.code[values], scratch.rows[values], scratch.weight[values] = code, rows, weight
+        values += rows > 0
+    scratch.first_cell[values] = cells
+    return values
+
+
+def _tabulate_sorted(entries: Array, lanes: Lanes, criterion: Criterion, scratch: Scratch) -> int:
+    """Reads runs of equal entries, so the cost does not depend on the categories that are absent."""
+    values = cells = 0
+    previous = -1
+    for entry in entries:
+        pair = entry >> lanes.row_bits
+        code, label = pair >> lanes.class_bits, pair & (1 << lanes.class_bits) - 1
+        if code != previous >> lanes.class_bits:
+            scratch.code[values], scratch.first_cell[values] = code, cells
+            scratch.rows[values], scratch.weight[values] = 0, 0.0
+            values += 1
+        if pair != previous:
+            scratch.cell_class[cells], scratch.cell_weight[cells] = label, 0.0
+            cells += 1
+        previous = pair
+        scratch.rows[values - 1] += 1
+        scratch.weight[values - 1] += criterion.class_weights[label]
+        scratch.cell_weight[cells - 1] += criterion.class_weights[label]
+    scratch.first_cell[values] = cells
+    return values
+
+
+def _one_branch_each(
+    values: int, classes: Array, weight: float, criterion: Criterion, scratch: Scratch
+) -> tuple[float, float, int]:
+    """Categories too rare for a leaf share a branch, with the next rarest if they still are."""
+    gini, logs, rows = criterion.gini, criterion.logs, scratch.rows
+    pooled, rarest = 0, -1
+    for value in range(values):
+        if rows[value] < criterion.min_leaf:
+            pooled += rows[value]
+        elif rarest < 0 or rows[value] < rows[rarest]:
+            rarest = value
+    if 0 < pooled < criterion.min_leaf and rarest >= 0:
+        pooled += rows[rarest]
+    else:
+        rarest = -1
+
+    clear(scratch.left, classes)
+    score = sizes = 0.0
+    branches, large, pool = 0, int(pooled >= criterion.min_pair), -1
+    for value in range(values):
+        if rows[value] < criterion.min_leaf or value == rarest:
+            if pool < 0:
+                pool = branches
+                branches += 1
+            scratch.branch[value] = pool
+            _move(value, 1.0, criterion, scratch)
+            continue
+        terms = 0.0
+        for cell in range(scratch.first_cell[value], scratch.first_cell[value + 1]):
+            terms += term(scratch.cell_weight[cell], gini, logs)
+        score += purity(terms, scratch.weight[value], gini, logs)
+        sizes += n_log_n(scratch.weight[value], logs)
+        scratch.branch[value] = branches
+        branches += 1
+        large += rows[value] >= criterion.min_pair
+    terms, _, pool_weight = sum_sides(classes, scratch.left, scratch.total, criterion)
+    score += purity(terms, pool_weight, gini, logs)
+    spread = (n_log_n(weight, logs) - sizes - n_log_n(pool_weight, logs)) / weight
+    return score if large >= 2 else -math.inf, spread, branches
+
+
+def _two_groups(
+    values: int, size: int, classes: Array, weight: float, criterion: Criterion, scratch: Scratch
+) -> tuple[float, float]:
+    """The purity of the best two groups, and the weight of one of them.
+
+    Each round moves categories across one at a time. With two classes, one round in the order of
+    their share of either class is sure to meet the best grouping (Breiman et al., 1984).
+    """
+    gini, logs, order = criterion.gini, criterion.logs, scratch.spare
+    enumerating = values == 2 or (len(classes) > 2 and values <= _MOST_TO_ENUMERATE)
+    rounds = 1 if enumerating or len(classes) == 2 else min(len(classes), _ORDERINGS)
+    steps = (1 << values - 1) - 1 if enumerating else values - 1
+    best, best_left = -math.inf, 0.0
+    for round_ in range(rounds):
+        if not enumerating:
+            _order_by_share(values, classes[round_], scratch)
+        clear(scratch.left, classes)
+        left_terms, right_terms, left = sum_sides(classes, scratch.left, scratch.total, criterion)
+        rows = best_step = 0
+        for step in range(1, steps + 1):
+            value, sign = 0, 1
+            if enumerating:
+                # A Gray code reaches every subset by single moves.
+                while not step >> value & 1:
+                    value += 1
+                sign = 1 if (step ^ step >> 1) >> value & 1 else -1
+            else:
+                value = order[step - 1]
+            left_change, right_change = _move(value, float(sign), criterion, scratch)
+            left_terms += left_change
+            right_terms += right_change
+            left += sign * scratch.weight[value]
+            rows += sign * scratch.rows[value]
+            if min(rows, size - rows) >= criterion.min_pair:
+                score = purity(left_terms, left, gini, logs)
+                score += purity(right_terms, weight - left, gini, logs)
+                if score > best + TOLERANCE * weight:
+                    best, best_left, best_step = score, left, step
+        for position in range(values if best_step else 0):
+            if enumerating:
+                scratch.branch[position] = (best_step ^ best_step >> 1) >> position & 1
+            else:
+                scratch.branch[order[position]] = int(position < best_step)
+    # The first category takes the first branch.
+    flip = scratch.branch[0]
+    for value in range(values):
+        scratch.branch[value] ^= flip
+    return best, best_left
+
+
+def _order_by_share(values: int, label: int, scratch: Scratch) -> None:
+    for value in range(values):
+        scratch.spare[value], scratch.keys[value] = value, 0.0
+        for cell in range(scratch.first_cell[value], scratch.first_cell[value + 1]):
+            if scratch.cell_class[cell] == label:
+                scratch.keys[value] = scratch.cell_weight[cell] / scratch.weight[value]
+    sort_by_keys(scratch.spare[:values], scratch.keys)
+
+
+def _move(value: int, sign: float, criterion: Criterion, scratch: Scratch) -> tuple[float, float]:
+    """Add a category to the left side, or take it out. Returns how each side's terms change."""
+    gini, logs = criterion.gini, criterion.logs
+    left_change = right_change = 0.0
+    for cell in range(scratch.first_cell[value], scratch.first_cell[value + 1]):
+        label = scratch.cell_class[cell]
+        old, whole = scratch.left[label], scratch.total[label]
+        scratch.left[label] = new = old + sign * scratch.cell_weight[cell]
+        left_change += term(new, gini, logs) - term(old, gini, logs)
+        right_change += term(whole - new, gini, logs) - term(whole - old, gini, logs)
+    return left_change, right_change
