@@ -1,6 +1,6 @@
 """What the outline, the pictures and the page say about each node and the branch into it."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
 from treegen.tree.clauses import category_words, range_words
@@ -37,11 +37,16 @@ class Caption:
     stops: bool
 
 
-def captions(tree: Tree, unseen_null: bool = False) -> Iterator[Caption]:
-    """Every node, depth first. Routes that no row can take are not mentioned."""
-    usable = {key: exits for key, _, exits in walk(tree) if exits}
+def captions(
+    tree: Tree, unseen_null: bool = False, only: Container[int] | None = None
+) -> Iterator[Caption]:
+    """The nodes, depth first. Routes that no row can take are not mentioned."""
+    wanted = tree.nodes if only is None else only
+    usable = {key: exits for key, _, exits in walk(tree) if exits and key in wanted}
     classes = {value: legible(value) for value in tree.classes}
     for key, node in tree.nodes.items():
+        if key not in wanted:
+            continue
         parent = None if key == ROOT else tree.parents[key]
         branch = None
         if parent is not None:

@@ -91,6 +91,7 @@ class Clause:
         else:
             listed = ", ".join(members(self.values))
             full, short = f"{name} not in ({listed})", f"not in ({listed})"
+            extras = ["missing"] * self.missing
         ending = f" (or {'/'.join(extras)})" if extras else ""
         return full + ending, short + ending
 

@@ -1,0 +1,88 @@
+"""DOT, and the SVG and PNG that Graphviz draws from it."""
+
+import html
+import shutil
+import subprocess
+from itertools import accumulate, pairwise
+
+from treegen.messages import TreegenError
+from treegen.targets.options import ExportOptions
+from treegen.targets.pictures.figure import Drawing, Figure
+from treegen.targets.registry import Target
+from treegen.targets.rendering import render
+from treegen.tree.model import Tree
+
+# Beyond these, layout takes long, and a PNG passes the 32,767 pixels at which it is shrunk.
+SVG_BOXES = 1000
+PNG_BOXES = 150
+_PNG_DPI = 144
+_BAR_POINTS = 84
+_LEGEND_CLASSES = 36
+
+
+def _text(line: str) -> str:
+    """Graphviz expands entities and backslashes, in quoted and in HTML-like labels alike."""
+    return html.escape(line, quote=False).replace('"', "&quot;").replace("\\", "\\\\")
+
+
+def _quoted(lines: list[str]) -> str:
+    text = "\\n".join(line.replace("\\", "\\\\") for line in lines)
+    return '"' + text.replace("&", "&amp;").replace('"', '\\"') + '"'
+
+
+def _marked_up(lines: list[str]) -> str:
+    return "<br/>".join(map(_text, lines))
+
+
+def _bar(shares: dict[int, float]) -> list[tuple[int, int]]:
+    """Each class with its width in whole points. Rounding the ends keeps the total fixed."""
+    ends = (round(end * _BAR_POINTS) for end in accumulate(shares.values(), initial=0.0))
+    spans = zip(shares, pairwise(ends), strict=True)
+    return [(position, end - start) for position, (start, end) in spans if end > start]
+
+
+def _source(figure: Figure, options: ExportOptions) -> str:
+    return render(
+        "dot/tree.dot.j2",
+        options.template,
+        figure=figure,
+        legend=figure.classes if len(figure.classes) <= _LEGEND_CLASSES else [],
+        quoted=_quoted,
+        marked_up=_marked_up,
+        bar=_bar,
+    )
+
+
+def _dot(tree: Tree, options: ExportOptions) -> str:
+    return _source(Drawing(tree, options).figure(), options)
+
+
+def _drawn(tree: Tree, options: ExportOptions, boxes: int, kind: str, *flags: str) -> bytes:
+    program = shutil.which("dot")
+    if program is None:
+        raise TreegenError(
+            f"--target {kind} needs Graphviz, and its `dot` is not on the PATH. Install Graphviz, "
+            "or use --target html, mermaid or dot, which need nothing."
+        )
+    drawing = Drawing(tree, options)
+    figure = drawing.figure(boxes)
+    drawing.warn_if_folded(figure, f"more would not be legible as {kind.upper()}")
+    source = _source(figure, options).encode()
+    result = subprocess.run([program, f"-T{kind}", *flags], input=source, capture_output=True)
+    if result.returncode:
+        problem = result.stderr.decode(errors="replace").strip().partition("\n")[0]
+        raise TreegenError(f"Graphviz could not draw the tree: {problem}")
+    return result.stdout
+
+
+def _svg(tree: Tree, options: ExportOptions) -> str:
+    return _drawn(tree, options, SVG_BOXES, "svg").decode()
+
+
+def _png(tree: Tree, options: ExportOptions) -> bytes:
+    return _drawn(tree, options, PNG_BOXES, "png", f"-Gdpi={_PNG_DPI}")
+
+
+DOT = Target("Graphviz source of the whole tree", ".dot", _dot)
+SVG = Target("A picture that scales", ".svg", _svg, needs=("dot",))
+PNG = Target("A picture for slides and documents", ".png", _png, needs=("dot",))
