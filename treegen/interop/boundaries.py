@@ -1,0 +1,72 @@
+"""Finds the doubles at which scikit-learn's splits change their answer."""
+
+import sys
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from treegen.interop.steps import Doubles
+
+# A call to a fitted step costs about as much as this many values do, so each round tries as many.
+_VALUES_PER_ROUND = 4096
+
+
+@dataclass(frozen=True)
+class Splits:
+    """Some of a tree's splits, as parallel arrays."""
+
+    thresholds: Doubles
+    missing_left: NDArray[np.bool_]
+
+    def __getitem__(self, chosen: NDArray[np.intp] | list[int]) -> "Splits":
+        return Splits(self.thresholds[chosen], self.missing_left[chosen])
+
+    def go_left(self, inputs: Doubles) -> NDArray[np.bool_]:
+        """A row of answers per split. `inputs` is one row for them all, or a row for each."""
+        missing_left = np.isnan(inputs) & self.missing_left[:, np.newaxis]
+        return (inputs <= self.thresholds[:, np.newaxis]) | missing_left
+
+
+def knots(exceptions: Iterable[float]) -> Doubles:
+    """Ascending doubles that span all others, with no exception or zero between two neighbours."""
+    points = np.array(list(exceptions), np.float64)
+    ends = [-sys.float_info.max, 0.0, sys.float_info.max]
+    around = np.nextafter(points, ends[0]), points, np.nextafter(points, ends[-1])
+    return np.unique(np.concatenate([ends, *around]))
+
+
+def boundaries(
+    tree_input: Callable[[Doubles], Doubles], knots: Doubles, splits: Splits
+) -> tuple[list[bool], list[list[float]]]:
+    """For each split, whether the lowest numbers go left, and the last number before each change.
+
+    `tree_input` must be monotonic from one knot to the next.
+    """
+    sides = splits.go_left(tree_input(knots))
+    owners, gaps = np.nonzero(sides[:, :-1] != sides[:, 1:])
+    changing, low_side = splits[owners], sides[owners, gaps][:, np.newaxis]
+    low, high = _ranks(knots[gaps]), _ranks(knots[gaps + 1])
+    parts = max(2, _VALUES_PER_ROUND // max(len(owners), 1))
+    while (high - low > 1).any():
+        stride = -((low - high) // parts)
+        tried = low[:, np.newaxis] + stride[:, np.newaxis] * np.arange(1, parts)
+        values = _doubles(np.minimum(tried, high[:, np.newaxis]))
+        inputs = tree_input(values.ravel()).reshape(values.shape)
+        low = low + stride * (changing.go_left(inputs) == low_side).sum(axis=1)
+        high = low + np.minimum(stride, high - low)
+    found: list[list[float]] = [[] for _ in splits.thresholds]
+    for owner, boundary in zip(owners.tolist(), _doubles(low).tolist(), strict=True):
+        found[owner].append(boundary)
+    return sides[:, 0].tolist(), found
+
+
+def _ranks(values: Doubles) -> NDArray[np.int64]:
+    """Integers in the order of the doubles, with neighbours one apart."""
+    magnitudes = np.abs(values).view(np.int64)
+    return np.where(values < 0, -magnitudes, magnitudes)
+
+
+def _doubles(ranks: NDArray[np.int64]) -> Doubles:
+    return np.copysign(np.abs(ranks).view(np.float64), ranks)

@@ -1,0 +1,87 @@
+"""Reads the nodes of a fitted scikit-learn tree: their links, counts and answers."""
+
+import math
+from collections.abc import Iterable, Sequence
+from operator import mul
+from typing import Any
+
+import numpy as np
+
+from treegen.interop.boundaries import Splits
+from treegen.interop.steps import Doubles
+from treegen.messages import TreegenError
+from treegen.tree.features import Value
+from treegen.tree.model import Node
+from treegen.tree.outcomes import majority
+
+# scikit-learn keeps shares of sums of weights, so a whole count comes back only this nearly.
+_ROUNDING = 1e-11
+
+
+class FittedTree:
+    """Lists by scikit-learn's node id."""
+
+    def __init__(self, classifier: Any) -> None:
+        tree = classifier.tree_
+        self.classes: tuple[Value, ...] = tuple(
+            label.item() if isinstance(label, np.generic) else label
+            for label in classifier.classes_
+        )
+        self.left: list[int] = tree.children_left.tolist()
+        self.right: list[int] = tree.children_right.tolist()
+        # Which of the tree's input columns a node tests. Negative at a leaf.
+        self.inputs: list[int] = tree.feature.tolist()
+        self.splits = Splits(tree.threshold, tree.missing_go_to_left.astype(bool))
+        self.probabilities: Doubles = tree.value[:, 0]
+        weighted = self.probabilities * tree.weighted_n_node_samples[:, np.newaxis]
+        if not (weighted >= 0).all():
+            raise TreegenError(
+                "The tree was fitted with negative weights, so its leaves hold no probabilities. "
+                "Fit it with weights of zero or more."
+            )
+        self._counts, self.class_weights = _counts(weighted, tree.n_node_samples)
+        self._winners: list[int] = self.probabilities.argmax(axis=1).tolist()
+        self._weights: list[float] = tree.weighted_n_node_samples.tolist()
+        self._impurities: list[float] = (tree.impurity * tree.weighted_n_node_samples).tolist()
+
+    def is_leaf(self, key: int) -> bool:
+        return self.inputs[key] < 0
+
+    def gain(self, key: int, below: Iterable[int]) -> float:
+        """The fall in impurity from a node to the descendants that share out its rows."""
+        remaining = math.fsum([self._impurities[other] for other in below])
+        return max(self._impurities[key] - remaining, 0.0) / self._weights[key]
+
+    def node(self, keys: Sequence[int]) -> Node:
+        """A node, as yet without branches, for the rows of nodes that have the same answer."""
+        counts = list(self._counts[keys[0]])
+        for key in keys[1:]:
+            counts = [sum(pair) for pair in zip(counts, self._counts[key], strict=True)]
+        weights = list(map(mul, counts, self.class_weights)) if self.class_weights else counts
+        winner = self._winners[keys[0]]
+        if weights.index(max(weights)) != winner and majority(weights) != winner:
+            # Rounding broke a tie for scikit-learn. Its choice must not look like an overruling.
+            if self.is_leaf(keys[0]):
+                counts[winner] *= max(weights) / weights[winner] * (1 + 1e-15)
+            else:
+                winner = majority(weights)
+        return Node(self.classes[winner], counts)
+
+
+def _counts(weighted: Doubles, rows: Doubles) -> tuple[list[list[float]], tuple[float, ...] | None]:
+    """Rows per class and the classes' weights, or else the weighted rows themselves.
+
+    scikit-learn keeps neither, but each node's number of rows gives an equation for the weights.
+    """
+
+    def explain(counts: Doubles, weights: Doubles | float) -> bool:
+        return bool(np.allclose(counts * weights, weighted, rtol=_ROUNDING, atol=0))
+
+    whole = weighted.round()
+    is_whole = explain(whole, 1.0) and whole.max() < 2**53
+    if not (is_whole and (whole.sum(axis=1) == rows).all()):
+        counts = (weighted * np.linalg.lstsq(weighted, rows)[0]).round()
+        weights = weighted[0] / np.maximum(counts[0], 1)
+        if explain(counts, weights) and (counts.sum(axis=1) == rows).all():
+            return counts.astype(np.int64).tolist(), tuple(weights.tolist())
+    return (whole.astype(np.int64) if is_whole else weighted).tolist(), None

@@ -1,0 +1,318 @@
+"""Traces each column that a scikit-learn tree sees back through a pipeline to a raw column.
+
+Every supported step works on one column at a time, so each of the tree's inputs is a function of
+one raw column. Those functions are built from the fitted steps' own answers and arithmetic.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from sklearn.base import clone
+from sklearn.compose import ColumnTransformer
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import (
+    FunctionTransformer,
+    MinMaxScaler,
+    OneHotEncoder,
+    OrdinalEncoder,
+    StandardScaler,
+)
+
+from treegen.messages import TreegenError, quote
+
+# Doubles, or objects where cells may be text or None.
+Cells = NDArray[Any]
+Doubles = NDArray[np.float64]
+
+# Stands for every category that no encoder knows.
+UNSEEN = object()
+
+
+@dataclass(eq=False)
+class RawColumn:
+    """A column of the user's table, and the values of it that the steps single out."""
+
+    name: str
+    categories: list[Any] = field(default_factory=list)
+    # What imputers replace.
+    placeholders: list[Any] = field(default_factory=list)
+    # An encoder raises for a category that it does not know.
+    refuses_unseen: bool = False
+
+
+@dataclass(frozen=True)
+class Signal:
+    """One column at some point in the pipeline."""
+
+    column: RawColumn
+    compute: Callable[[Cells], Cells] = np.asarray
+    # "raw": cells are as given, or filled in. "scaled": a monotonic function of those.
+    # "coded": the same for all cells that no step singles out.
+    stage: Literal["raw", "scaled", "coded"] = "raw"
+    # What scikit-learn holds the column as, which sets the precision of later arithmetic.
+    dtype: np.dtype[Any] = field(default=np.dtype(np.float64))
+    sparse: bool = False
+
+    def then(self, function: Callable[[Cells], Cells], **changes: Any) -> "Signal":
+        return replace(self, compute=lambda cells: function(self.compute(cells)), **changes)
+
+    def as_tree_input(self, cells: Cells) -> Doubles:
+        return _numbers(self.compute(cells)).astype(np.float32).astype(np.float64)
+
+
+# A fitted step, and the name that its pipeline gives it.
+NamedStep = tuple[str, Any]
+
+
+def describe(name: str, step: object) -> str:
+    return type(step).__name__ + (f" (step {quote(name)})" if name else "")
+
+
+def flattened(name: str, step: Any) -> Iterator[NamedStep]:
+    """The steps that do something, with pipelines opened."""
+    if type(step) is Pipeline:
+        for inner in step.steps:
+            yield from flattened(*inner)
+    elif not isinstance(step, str | None):  # None and "passthrough" switch a step off.
+        yield name, step
+
+
+def check_supported(name: str, step: Any) -> None:
+    # The exact type, since a subclass may compute something else.
+    known = type(step) in _TRACERS
+    if not known or (type(step) is FunctionTransformer and step.func is not None):
+        usable = ", ".join(kind.__name__ for kind in _TRACERS if kind is not FunctionTransformer)
+        raise TreegenError(
+            f"{describe(name, step)} cannot be folded into a tree. "
+            f"Fit the pipeline with only these steps: {usable}."
+        )
+
+
+def trace(steps: Iterable[NamedStep], signals: list[Signal]) -> list[Signal]:
+    """The columns that come out of the steps, given those that go in."""
+    for name, step in steps:
+        check_supported(name, step)
+        if getattr(step, "n_features_in_", len(signals)) != len(signals):
+            raise wrong_width(name, step, len(signals))
+        signals = _TRACERS[type(step)](name, step, signals)
+    return signals
+
+
+def wrong_width(name: str, step: Any, given: int) -> TreegenError:
+    return TreegenError(
+        f"{describe(name, step)} was fitted on {step.n_features_in_} columns, but the steps "
+        f"before it give {given}. Fit the pipeline as a whole."
+    )
+
+
+def _column_transformer(_: str, step: Any, signals: list[Signal]) -> list[Signal]:
+    if not hasattr(step, "feature_names_in_"):
+        # It was given an array, which has one type for all its columns.
+        dtype = _common_type(signals)
+        signals = [replace(signal, dtype=dtype) for signal in signals]
+    outputs: list[Signal] = []
+    for name, transformer, _selector in step.transformers_:
+        chosen = [signals[position] for position in step._transformer_to_input_indices[name]]
+        if transformer == "drop" or not chosen:
+            continue
+        traced = trace(flattened(name, transformer), chosen)
+        weight = (step.transformer_weights or {}).get(name)
+        outputs += traced if weight is None else [_weighted(signal, weight) for signal in traced]
+    return [replace(signal, sparse=step.sparse_output_) for signal in outputs]
+
+
+def _weighted(signal: Signal, weight: float) -> Signal:
+    dtype = np.result_type(signal.dtype, weight)
+    return _calculated(signal, lambda values: values.astype(_float_type(dtype)) * weight, dtype)
+
+
+def _scaler(_: str, step: Any, signals: list[Signal]) -> list[Signal]:
+    dtype = _float_type(_common_type(signals))
+
+    @cache
+    def for_one_column(position: int) -> Any:
+        scaler = clone(step).set_output(transform="default")
+        for name in ("mean_", "scale_", "min_"):
+            fitted = getattr(step, name, None)
+            setattr(scaler, name, None if fitted is None else fitted[[position]])
+        return scaler
+
+    def scale(position: int, values: Doubles) -> Cells:
+        column, scaler = values.astype(dtype)[:, np.newaxis], for_one_column(position)
+        # Sparse columns are multiplied by a reciprocal, which rounds differently.
+        if signals[position].sparse:
+            return np.ravel(scaler.transform(csr_array(column)).toarray())
+        return np.ravel(scaler.transform(column))
+
+    return [
+        _calculated(signal, partial(scale, position), dtype)
+        for position, signal in enumerate(signals)
+    ]
+
+
+def _calculated(
+    signal: Signal, arithmetic: Callable[[Doubles], Cells], dtype: np.dtype[Any]
+) -> Signal:
+    stage = "coded" if signal.stage == "coded" else "scaled"
+    return signal.then(
+        lambda cells: _numbers(arithmetic(_numbers(cells))), stage=stage, dtype=dtype
+    )
+
+
+def _imputer(name: str, step: Any, signals: list[Signal]) -> list[Signal]:
+    placeholder = step.missing_values
+    # pandas.NA, which cannot be compared, stands for both None and NaN.
+    if not isinstance(placeholder, str | int | float | np.number):
+        placeholder = None
+    for signal in signals:
+        if signal.stage == "raw":
+            signal.column.placeholders.append(_plain(placeholder))
+        elif signal.stage == "scaled" and placeholder is not None and not is_nan(placeholder):
+            raise _after_scaling(name, step, signal)
+
+    def is_missing(cells: Cells) -> NDArray[np.bool_]:
+        # With any other placeholder scikit-learn raises for NaN, so filling it in is safe.
+        return np.asarray((cells != cells) | (cells == placeholder))
+
+    def filled(fill: object, cells: Cells) -> Cells:
+        missing = is_missing(cells)
+        if missing.any():
+            cells = cells.astype(object)
+            cells[missing] = fill
+        return cells
+
+    dtype = _common_type(signals)
+    if step.strategy not in ("most_frequent", "constant"):
+        dtype = _float_type(dtype)
+    blank = math.nan if placeholder is None and step.missing_values is not None else placeholder
+    fills = _for_arrays(step).transform(np.full((1, len(signals)), blank, object))[0].tolist()
+    kept = [
+        signal
+        for signal, statistic in zip(signals, step.statistics_, strict=True)
+        if step.keep_empty_features or not is_nan(statistic)
+    ]
+    flagged = step.indicator_.features_ if step.add_indicator else ()
+    return [
+        signal.then(partial(filled, fill), dtype=dtype)
+        for signal, fill in zip(kept, fills, strict=False)
+    ] + [signals[position].then(is_missing, stage="coded", dtype=dtype) for position in flagged]
+
+
+def _ordinal_encoder(name: str, step: Any, signals: list[Signal]) -> list[Signal]:
+    codes = _for_arrays(step).transform(_every_category(step)).astype(np.float64)
+    return _encoded(name, step, signals, codes.T)
+
+
+def _one_hot_encoder(name: str, step: Any, signals: list[Signal]) -> list[Signal]:
+    encoder = _for_arrays(step).set_params(sparse_output=True, dtype=np.float64)
+    ones = encoder.transform(_every_category(step)).tocoo()
+    owners = np.repeat(np.arange(len(signals)), step._n_features_outs)
+    # For each input and category, the output that is 1, if any is.
+    hot = np.full((len(signals), ones.shape[0]), math.nan)
+    hot[owners[ones.col], ones.row] = ones.col
+    encoded = _encoded(name, step, signals, hot)
+    return [
+        encoded[owner].then(partial(np.equal, output), sparse=step.sparse_output)
+        for output, owner in enumerate(owners)
+    ]
+
+
+def _every_category(encoder: Any) -> Cells:
+    """A table whose columns list the categories. The last row is unseen, where that is allowed."""
+    shape = max(map(len, encoder.categories_)) + 1, len(encoder.categories_)
+    table = np.empty(shape, object)
+    for position, categories in enumerate(encoder.categories_):
+        table[:, position] = categories[0] if encoder.handle_unknown == "error" else UNSEEN
+        table[: len(categories), position] = list(categories)
+    return table
+
+
+def _encoded(name: str, step: Any, signals: list[Signal], codes: Doubles) -> list[Signal]:
+    """`codes` has, for each input, what the encoder makes of that column of `_every_category`."""
+    refuses_unseen = step.handle_unknown == "error"
+    outputs = []
+    for signal, fitted, row in zip(signals, step.categories_, codes.tolist(), strict=True):
+        categories = list(map(_plain, fitted))
+        if signal.stage == "scaled":
+            raise _after_scaling(name, step, signal)
+        if signal.stage == "raw":
+            signal.column.categories += categories
+            signal.column.refuses_unseen |= refuses_unseen
+        table = dict(zip(categories, row, strict=False))
+        lookup = _Lookup(signal, table, math.nan if refuses_unseen else row[-1])
+        outputs.append(Signal(signal.column, lookup, "coded", np.dtype(step.dtype)))
+    return outputs
+
+
+class _Lookup:
+    """Encodes cells. It keeps its last answer, which a column's one-hot outputs all ask for."""
+
+    def __init__(self, source: Signal, codes: dict[object, float], unseen: float) -> None:
+        self._source, self._codes, self._unseen = source, codes, unseen
+        self._cells: Cells | None = None
+        self._answer = np.empty(0)
+
+    def __call__(self, cells: Cells) -> Doubles:
+        if cells is not self._cells:
+            values = map(_plain, self._source.compute(cells).tolist())
+            self._answer = np.array([self._codes.get(value, self._unseen) for value in values])
+            self._cells = cells
+        return self._answer
+
+
+def _after_scaling(name: str, step: Any, signal: Signal) -> TreegenError:
+    return TreegenError(
+        f"{describe(name, step)} looks for exact values in column {quote(signal.column.name)} "
+        "after it has been scaled. Put it before the scaling, and fit again."
+    )
+
+
+def _for_arrays(step: Any) -> Any:
+    return deepcopy(step).set_output(transform="default")
+
+
+def _common_type(signals: list[Signal]) -> np.dtype[Any]:
+    return np.result_type(*{signal.dtype for signal in signals})
+
+
+def _float_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    return dtype if dtype.kind == "f" else np.dtype(np.float64)
+
+
+def is_nan(value: object) -> bool:
+    return isinstance(value, float | np.floating) and math.isnan(value)
+
+
+def _plain(value: object) -> object:
+    """A Python value for a numpy one, and always the same NaN, so that a dict can find it."""
+    if is_nan(value):
+        return math.nan
+    return value.item() if isinstance(value, np.number | np.bool_ | np.str_) else value
+
+
+def _numbers(cells: Cells) -> Doubles:
+    """Cells as doubles. Where scikit-learn would raise for text, they count as missing."""
+    try:
+        return cells.astype(np.float64)
+    except ValueError:
+        return np.array([math.nan if isinstance(cell, str) else cell for cell in cells], np.float64)
+
+
+_TRACERS: dict[type, Callable[[str, Any, list[Signal]], list[Signal]]] = {
+    ColumnTransformer: _column_transformer,
+    OneHotEncoder: _one_hot_encoder,
+    OrdinalEncoder: _ordinal_encoder,
+    SimpleImputer: _imputer,
+    StandardScaler: _scaler,
+    MinMaxScaler: _scaler,
+    # How a fitted ColumnTransformer holds "passthrough".
+    FunctionTransformer: lambda name, step, signals: signals,
+}
