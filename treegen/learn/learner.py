@@ -2,25 +2,25 @@
 
 from treegen.learn.algorithms import algorithm_for
 from treegen.learn.assembly import assemble
-from treegen.learn.builder import Builder
-from treegen.learn.engine import Engine, Progress
+from treegen.learn.builder import class_weights
+from treegen.learn.engine import Progress
 from treegen.learn.options import LearnOptions
+from treegen.learn.selection import fit
 from treegen.tables.dataset import Dataset
 from treegen.tree.model import Tree
 
 
 def learn(dataset: Dataset, options: LearnOptions, progress: Progress | None = None) -> Tree:
-    rows = len(dataset.labels)
-    algorithm = algorithm_for(options.algorithm, rows)
-    engine = Engine(rows * len(dataset.features) * rows.bit_length(), progress)
-    builder = Builder(dataset, algorithm, options, engine)
-    draft = builder.grow()
+    algorithm = algorithm_for(options.algorithm, len(dataset.labels))
+    fitted = fit(dataset, algorithm, options, progress)
+    weights = class_weights(dataset, options)
     return Tree(
         name=dataset.name,
         label=dataset.label,
         classes=dataset.classes,
         features=dataset.features,
-        nodes=assemble(draft, draft.splits, dataset),
-        class_weights=tuple(builder.class_weights.tolist()) if options.class_weight else None,
+        nodes=assemble(fitted.draft, fitted.kept, dataset),
+        class_weights=tuple(weights.tolist()) if options.class_weight else None,
         learning={"algorithm": algorithm.name},
+        validation=fitted.validation,
     )
