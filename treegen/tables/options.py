@@ -23,6 +23,10 @@ class ReadOptions(Options):
     db: str | None = None
     query: str | None = None
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        _make_lists(self, "names")
+
 
 @dataclass(frozen=True)
 class ColumnOptions(Options):
@@ -33,3 +37,15 @@ class ColumnOptions(Options):
     ignore: Sequence[str] = ()
     categorical: Sequence[str] = ()
     all_categorical: bool = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        _make_lists(self, "features", "ignore", "categorical")
+
+
+def _make_lists(options: Options, *fields: str) -> None:
+    """A lone name is one entry, and a data frame's numbered columns are named by their digits."""
+    for field in fields:
+        given = getattr(options, field)
+        entries = () if given is None else [given] if isinstance(given, str | int) else given
+        object.__setattr__(options, field, tuple(map(str, entries)))

@@ -1,0 +1,157 @@
+"""Decides what a training column holds, and codes it. The rules are the same for every format."""
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from treegen.messages import TreegenError, quote
+from treegen.tables import arrays, limits, numerals
+from treegen.tables.arrays import Codes, Floats
+from treegen.tables.notation import (
+    CODE,
+    MARKER,
+    PADDING,
+    Convention,
+    is_blank_or_marker,
+    looks_like_number,
+)
+from treegen.tables.table import Batch
+from treegen.tree.batch import MISSING_CODE, Column
+from treegen.tree.features import Feature, Value
+
+# Up to here a double holds every whole number.
+EXACT_INTEGERS = 2**53
+
+
+@dataclass(frozen=True)
+class Typed:
+    """A column as the learner would see it."""
+
+    feature: Feature
+    column: Column
+    # The position of a number whose decimal mark was settled by other columns.
+    doubtful: int | None = None
+
+
+def value_type(values: pa.ChunkedArray) -> pa.DataType:
+    return values.type.value_type if pa.types.is_dictionary(values.type) else values.type
+
+
+def is_number(kind: pa.DataType) -> bool:
+    types = pa.types
+    return bool(types.is_floating(kind) or types.is_integer(kind) or types.is_decimal(kind))
+
+
+def is_usable(kind: pa.DataType) -> bool:
+    return is_number(kind) or arrays.is_text(kind) or pa.types.is_boolean(kind)
+
+
+def floats(values: pa.ChunkedArray) -> Floats:
+    """A column of a declared number type."""
+    if pa.types.is_dictionary(values.type):
+        values = values.cast(values.type.value_type)
+    if pa.types.is_decimal(values.type):
+        # Arrow's direct cast does not always give the nearest double.
+        values = values.cast(pa.string())
+    return arrays.to_numpy(values, np.float64, np.nan)
+
+
+def type_column(batch: Batch, name: str, convention: Convention) -> Typed:
+    cells = batch.columns[name]
+    kind = value_type(cells.values)
+    if pa.types.is_boolean(kind):
+        codes = arrays.to_numpy(cells.values.cast(kind), np.int32, MISSING_CODE)
+        return Typed(Feature(name, "boolean", (False, True)), codes)
+    if is_number(kind):
+        return _thresholds(Feature(name, "number"), floats(cells.values))
+    if cells.written and (numbers := _written_numbers(batch, name, convention)):
+        return numbers
+    return as_text(batch, name)
+
+
+def _written_numbers(batch: Batch, name: str, convention: Convention) -> Typed | None:
+    texts = batch.columns[name].values
+    first = (text.strip(PADDING) for text in texts[:10].to_pylist() if text)
+    if not all(looks_like_number(text) or is_blank_or_marker(text) for text in first):
+        return None
+    try:
+        numbers = numerals.read_numbers(texts, convention)
+    except numerals.NotNumbers:
+        return None
+    except numerals.Ambiguous as error:
+        raise batch.refusal(name, error.index, numerals.AMBIGUITY) from None
+    if numerals.has_codes(texts, numbers) or (numbers.markers and np.isnan(numbers.values).all()):
+        return None
+    feature = Feature(name, "number", None, False, numbers.padding, numbers.markers, numbers.mark)
+    return replace(_thresholds(feature, numbers.values), doubtful=numbers.doubtful)
+
+
+def _thresholds(feature: Feature, values: Floats) -> Typed:
+    zero_one = (
+        all(((part == 0) | (part == 1) | np.isnan(part)).all() for part in (values[:100], values))
+        and not np.isnan(values).all()
+    )
+    return Typed(replace(feature, zero_one=zero_one), values)
+
+
+def as_text(batch: Batch, name: str) -> Typed:
+    """The column as categories of text, or as booleans if true and false are all it says."""
+    cells = batch.columns[name]
+    entries, codes = arrays.distinct(cells.values)
+    if not arrays.is_text(entries.type):
+        entries = entries.cast(pa.string())
+    if (pc.max(pc.binary_length(entries)).as_py() or 0) > limits.CELL_BYTES:
+        longest = arrays.to_numpy(pc.binary_length(entries), np.int64).argmax()
+        raise batch.refusal(
+            name,
+            int((codes == longest).argmax()),
+            f"is longer than the limit of {limits.CELL_BYTES:,} bytes for a cell. "
+            "Leave the column out with --ignore.",
+        )
+    entries, padding = numerals.trim(entries) if cells.written else (entries, "")
+    texts: list[str] = entries.to_pylist()
+    if cells.written and (booleans := _booleans(Feature(name, "boolean", padding=padding), texts)):
+        truths = map(booleans.read, texts)
+        return Typed(
+            booleans, arrays.recode(codes, [MISSING_CODE if t is None else t for t in truths])
+        )
+    feature = Feature(name, "text", tuple(sorted(set(texts) - {""})), padding=padding)
+    positions = [feature.codes.get(text, MISSING_CODE) for text in texts]
+    return Typed(feature, arrays.recode(codes, positions))
+
+
+def _booleans(feature: Feature, texts: list[str]) -> Feature | None:
+    words = ("true", "false")
+    if not all(text.lower() in words or is_blank_or_marker(text) for text in texts):
+        return None
+    if not any(text.lower() in words for text in texts):
+        return None
+    markers = tuple(sorted({text for text in texts if re.fullmatch(MARKER, text)}))
+    return replace(feature, categories=(False, True), missing_markers=markers)
+
+
+def as_categories(batch: Batch, typed: Typed) -> Typed:
+    """A column of numbers with each value as a category."""
+    feature = typed.feature
+    if feature.categories is not None:
+        return typed
+    # Adding zero turns -0.0 into 0.0.
+    values = arrays.from_numpy(typed.column + 0.0)
+    entries, codes = arrays.distinct(pa.chunked_array([values]))
+    numbers = arrays.to_numpy(entries, np.float64)
+    present = np.sort(numbers[~np.isnan(numbers)])
+    cells = batch.columns[feature.name]
+    exact = cells.written or not pa.types.is_floating(value_type(cells.values))
+    if exact and (abs(present) >= EXACT_INTEGERS).any():
+        # As doubles, different account numbers would be one category.
+        return as_text(batch, feature.name)
+    categories: list[Value] = [
+        int(number) if number.is_integer() and abs(number) < EXACT_INTEGERS else number
+        for number in present.tolist()
+    ]
+    positions = np.where(np.isnan(numbers), MISSING_CODE, present.searchsorted(numbers))
+    feature = replace(feature, categories=tuple(categories), zero_one=False)
+    return replace(typed, feature=feature, column=arrays.recode(codes, positions))

@@ -1,0 +1,86 @@
+"""How people write numbers and blanks. The patterns suit both Python's `re` and Arrow's RE2."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from treegen.tree.features import NUMBER_PATTERN
+
+Mark = Literal[".", ","]
+
+PADDING = "\t \xa0\u2009\u202f\u3000"
+# Missing in a column of numbers or booleans, in any letter case.
+MARKER = r"(?i:\?|NA|#?N/A|null|NaN|-)"
+# A leading zero makes digits a code.
+CODE = "0[0-9]+"
+UNIT = "(?:[A-Z]{0,2}[$]|[%％€£¥￥₹₽₩₺₪₫฿₴₦₱元円]|USD|EUR|GBP|CHF|CNY|JPY|RUB|руб[.]?|zł|Kč|kr[.]?)"
+SPACE = "[ \xa0\u2009\u202f]"
+GROUPING: dict[Mark, str] = {".": f"(?:[,'’]|{SPACE})", ",": f"(?:[.'’]|{SPACE})"}
+
+
+def _digits(mark: Mark) -> str:
+    whole = f"[1-9][0-9]{{0,2}}(?:{GROUPING[mark]}[0-9]{{3}})+|[0-9]+"
+    if mark == ".":
+        whole += "|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}"  # lakhs and crores
+    return f"(?:(?:{whole})(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][+-]?[0-9]+)?"
+
+
+def _decorated(digits: str) -> str:
+    before, after = f"{UNIT}{SPACE}*", f"{SPACE}*{UNIT}"
+    signed = f"[+−-]?(?:(?:{before})?{digits}|{digits}{after})|{before}[+−-]{digits}"
+    # Accountants' negatives. Without a unit, "(1)" is more likely the name of an option.
+    return rf"{signed}|\((?:{before}{digits}|{digits}{after})\)|{before}\({digits}\)"
+
+
+# A number with this decimal mark, and any grouping and unit sign.
+NUMBER: dict[Mark, str] = {mark: _decorated(_digits(mark)) for mark in GROUPING}
+# Enough to tell a number from a word, and far quicker to compile.
+_NUMBER_LIKE = re.compile(
+    rf"[(+−-]*(?:{UNIT}\s*)?[(+−-]?[.,]?[0-9][0-9.,'’\s]*(?:[eE][+-]?[0-9]+)?{UNIT}?\)?"
+)
+
+
+def looks_like_number(text: str) -> bool:
+    return len(text) < 400 and bool(_NUMBER_LIKE.fullmatch(text))
+
+
+def is_plain_number(text: str) -> bool:
+    return len(text) < 400 and bool(re.fullmatch(NUMBER_PATTERN, text))
+
+
+def is_blank_or_marker(text: str) -> bool:
+    return not text or bool(re.fullmatch(MARKER, text))
+
+
+@dataclass(frozen=True)
+class Convention:
+    """What settles a column in which every number, like `1,234`, can be read in two ways."""
+
+    mark: Mark | None = None
+    # The mark is from --decimal, and not from other columns.
+    stated: bool = False
+    # Points may well group thousands here, so `1.234` is in doubt too.
+    continental: bool = False
+
+
+def convention_of(
+    sample: Sequence[Sequence[str]], stated: Mark | None, delimiter: str = ""
+) -> Convention:
+    """The convention that the first rows of a table show."""
+    if stated:
+        return Convention(stated, stated=True)
+    # Spreadsheets save with semicolons in the countries that write decimal commas.
+    continental = delimiter == ";"
+    if not continental and not any("," in cell for row in sample for cell in row):
+        return Convention()
+    shown = {_only_mark(column) for column in zip(*sample, strict=False)} - {None}
+    return Convention(shown.pop() if len(shown) == 1 else None, False, continental or bool(shown))
+
+
+def _only_mark(column: Iterable[str]) -> Mark | None:
+    texts = {text for cell in column if not is_blank_or_marker(text := cell.strip(PADDING))}
+    if not all(map(looks_like_number, texts)):
+        return None
+    fitting = [mark for mark in NUMBER if all(re.fullmatch(NUMBER[mark], text) for text in texts)]
+    return fitting[0] if len(fitting) == 1 else None

@@ -1,0 +1,150 @@
+"""Tables that are Python objects: data frames, Arrow tables and lists of dicts."""
+
+import datetime
+import math
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from treegen.messages import TreegenError, quote
+from treegen.tables import arrays
+from treegen.tables.header import column_names
+from treegen.tables.table import Cells, Table, table_in_memory
+from treegen.tree.labels import show
+
+_TITLE = "The table"
+
+
+def open_object(data: Any) -> Table:
+    pandas = sys.modules.get("pandas")
+    if pandas and isinstance(data, pandas.DataFrame):
+        names = column_names(_TITLE, data.columns)
+        return table_in_memory(_TITLE, names, len(data), lambda i: _series_cells(data.iloc[:, i]))
+    polars = sys.modules.get("polars")
+    if polars and isinstance(data, polars.DataFrame | polars.LazyFrame):
+        data = data.lazy().collect().to_arrow()
+    if hasattr(data, "__arrow_c_stream__") and not hasattr(data, "dtype"):
+        table = (
+            data
+            if isinstance(data, pa.Table)
+            else pa.RecordBatchReader.from_stream(data).read_all()
+        )
+        names = column_names(_TITLE, table.column_names)
+        return table_in_memory(_TITLE, names, len(table), lambda i: arrow_cells(table.column(i)))
+    if isinstance(data, Mapping | bytes) or not isinstance(data, Iterable):
+        raise TreegenError(
+            f"Cannot read a table from a {type(data).__name__}. "
+            "Pass a path, a data frame, an Arrow table or a list of dicts, one per row."
+        )
+    return open_records(_TITLE, list(data))
+
+
+def open_records(title: str, records: Sequence[Any]) -> Table:
+    """A key that a record lacks is missing there."""
+    found: dict[Any, Any] = {}
+    for number, record in enumerate(records, 1):
+        if type(record) is not dict and not isinstance(record, Mapping):
+            raise TreegenError(
+                f"{title}, row {number} is {quote(record)}, not a record of column names and values."
+            )
+        found.update(record)
+    keys = list(found)
+    return table_in_memory(
+        title,
+        column_names(title, keys),
+        len(records),
+        lambda position: value_cells([record.get(keys[position]) for record in records]),
+    )
+
+
+def arrow_cells(column: pa.ChunkedArray) -> Cells:
+    """The column in one of the few layouts that every kernel takes."""
+    kind = column.type
+    if pa.types.is_dictionary(kind) and pa.types.is_string_view(kind.value_type):
+        column = column.cast(pa.dictionary(pa.int32(), pa.large_string()))
+    elif pa.types.is_string_view(kind):
+        column = column.cast(pa.large_string())
+    elif pa.types.is_null(kind):
+        column = column.cast(pa.string())
+    elif pa.types.is_float16(kind):
+        column = column.cast(pa.float64())
+    return Cells(column)
+
+
+def _series_cells(series: Any) -> Cells:
+    dtype = series.dtype
+    if (
+        isinstance(dtype, np.dtype)
+        and dtype.kind in "fiu"
+        and dtype.isnative
+        and dtype.itemsize <= 8
+    ):
+        # NaN stays in place, so that no copy is made.
+        return arrow_cells(pa.chunked_array([arrays.from_numpy(series.to_numpy())]))
+    try:
+        column = pa.array(series) if dtype != object else pa.array(series, pa.string())
+    except (pa.ArrowException, TypeError, OverflowError):
+        return value_cells(series.astype(object).where(series.notna(), None).tolist())
+    return arrow_cells(
+        column if isinstance(column, pa.ChunkedArray) else pa.chunked_array([column])
+    )
+
+
+def value_cells(values: Sequence[Any]) -> Cells:
+    """Python values as a column. A mixture of types is read as the text of a CSV file would be."""
+    if not set(map(type, values)) <= {str, int, bool, type(None)}:
+        values = list(map(_plain, values))
+    kinds = set(map(type, values)) - {type(None)}
+    if kinds == {int, float}:
+        kinds, values = {float}, [_as_float(value) for value in values]
+    if kinds == {int} and any(abs(value or 0) >= 2**63 for value in values):
+        kinds.add(str)
+    if len(kinds) <= 1 and kinds <= {str, int, float, bool}:
+        return Cells(pa.chunked_array([arrays.from_values(values)]))
+    if not kinds & {str, int, float, bool}:
+        # Dates and nested values: not features, but `predict` passes them through.
+        try:
+            return Cells(pa.chunked_array([pa.array(values)]))
+        except (pa.ArrowException, TypeError, OverflowError):
+            pass
+    texts = [None if value is None else as_text(value) for value in values]
+    return Cells(pa.chunked_array([arrays.from_values(texts)]), written=True)
+
+
+def _plain(value: Any) -> Any:
+    if type(value) is float:
+        return None if math.isnan(value) else value
+    if value is None or type(value) in (str, int, bool):
+        return value
+    if isinstance(value, np.bool_):
+        return bool(value)
+    if isinstance(value, str):
+        return "".join(value)
+    if isinstance(value, np.timedelta64 | np.datetime64):
+        return value.astype(f"{value.dtype.char}8[us]").item()
+    if isinstance(value, Integral):
+        return int(value)
+    if isinstance(value, Decimal) and value.is_finite() and value.as_tuple().exponent == 0:
+        return int(value)
+    if isinstance(value, Real | Decimal):
+        return None if math.isnan(value) else float(value)
+    if type(value).__name__ in ("NAType", "NaTType"):
+        return None
+    return str(value) if type(value).__name__ == "UUID" else value
+
+
+def _as_float(number: float | None) -> float | None:
+    # By way of text, a huge integer becomes infinite instead of raising.
+    return float(str(number)) if isinstance(number, int) else number
+
+
+def as_text(value: Any) -> str:
+    """A value as a CSV file would hold it."""
+    if isinstance(value, datetime.datetime):
+        return value.isoformat(" ")
+    return show(value)

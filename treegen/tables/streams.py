@@ -1,0 +1,126 @@
+"""From a path or a stream to bytes that can be read twice: unpacked, and then as UTF-8."""
+
+import codecs
+import gzip
+import io
+import tempfile
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from typing import IO, Any
+
+from treegen.messages import TreegenError, quote, warn
+from treegen.tables import limits
+
+Stream = IO[bytes]
+
+_BLOCK = limits.MEGABYTE
+_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+# By Python's name, with the name that users know.
+_LEGACY = {
+    "gb18030": "GBK",
+    "cp932": "Shift-JIS",
+    "cp949": "EUC-KR",
+    "cp1252": "Windows-1252",
+    "cp1251": "Windows-1251",
+}
+
+
+def blocks(stream: Stream) -> Iterator[bytes]:
+    stream.seek(0)
+    return iter(lambda: stream.read(_BLOCK), b"")
+
+
+def first_bytes(stream: Stream, count: int) -> bytes:
+    stream.seek(0)
+    start = stream.read(count)
+    stream.seek(0)
+    return start
+
+
+def _spooled(pieces: Iterable[bytes], cleanup: ExitStack) -> Stream:
+    spool = cleanup.enter_context(tempfile.SpooledTemporaryFile(8 * _BLOCK))  # noqa: SIM115
+    for piece in pieces:
+        spool.write(piece)
+    spool.seek(0)
+    return spool
+
+
+def rereadable(stream: IO[Any], cleanup: ExitStack) -> Stream:
+    if isinstance(stream, io.TextIOBase):
+        return _spooled(map(str.encode, iter(lambda: stream.read(_BLOCK), "")), cleanup)
+    if stream.seekable() and stream.tell() == 0:
+        return stream
+    return _spooled(iter(lambda: stream.read(_BLOCK), b""), cleanup)
+
+
+def unpacked(title: str, stream: Stream, cleanup: ExitStack) -> Stream:
+    if first_bytes(stream, 2) != b"\x1f\x8b":
+        return stream
+    packed_size = stream.seek(0, io.SEEK_END)
+    stream.seek(0)
+
+    def pieces() -> Iterator[bytes]:
+        with gzip.GzipFile(fileobj=stream, mode="rb") as archive:
+            while piece := archive.read(_BLOCK):
+                limits.check_unpacked(title, packed_size, archive.tell())
+                yield piece
+
+    try:
+        return _spooled(pieces(), cleanup)
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise TreegenError(f"{title} is a damaged gzip file: {error}.") from error
+
+
+def as_utf8(title: str, stream: Stream, encoding: str | None, cleanup: ExitStack) -> Stream:
+    """The same text as UTF-8 without a byte order mark."""
+    if encoding is None:
+        # Blocks of ASCII read the same in every encoding, so they are no evidence.
+        evidence = next((b for b in blocks(stream) if not b.isascii() or b"\0" in b), None)
+        if evidence is None:
+            stream.seek(0)
+            return stream
+        encoding = _detect(title, evidence, stream)
+    return _spooled(_recoded(title, stream, encoding), cleanup)
+
+
+def _detect(title: str, evidence: bytes, stream: Stream) -> str:
+    import chardet
+
+    evidence += stream.readline(_BLOCK)
+    encoding = chardet.detect(
+        evidence,
+        max_bytes=len(evidence),
+        include_encodings=[*_UNICODE, *_LEGACY],
+        compat_names=False,
+    )["encoding"]
+    if encoding is None:
+        raise TreegenError(
+            f"{title} is not text, xlsx or Parquet. If it is text, name its --encoding."
+        )
+    if encoding in _LEGACY:
+        warn(f"{title} is not UTF-8: read it as {_LEGACY[encoding]}. --encoding overrides that.")
+    return encoding
+
+
+def _recoded(title: str, stream: Stream, encoding: str) -> Iterator[bytes]:
+    try:
+        "".encode(encoding)  # refuses codecs that are not for text, such as zlib
+        decoder = codecs.getincrementaldecoder(encoding)()
+    except (LookupError, ValueError):
+        raise TreegenError(
+            f"--encoding {quote(encoding)} is unknown. Try utf-8, utf-16, gbk or windows-1252."
+        ) from None
+    line = 1
+    try:
+        for number, block in enumerate(blocks(stream)):
+            text = decoder.decode(block)
+            line += text.count("\n")
+            yield (text if number else text.lstrip("\ufeff")).encode()
+        yield decoder.decode(b"", final=True).encode()
+    except UnicodeError as error:
+        if isinstance(error, UnicodeDecodeError):
+            line += error.object[: error.start].count(b"\n")
+        raise TreegenError(
+            f"{title}, line {line} is not valid {encoding}. Name the right --encoding."
+        ) from None
