@@ -4,6 +4,7 @@ import itertools
 import math
 import random
 from collections import namedtuple
+from dataclasses import replace
 
 from hypothesis import strategies as st
 
@@ -71,10 +72,32 @@ def make_tree(root, classes=("a", "b"), name="sample", label="y", class_weights=
     return validated(Tree(name, label, tuple(classes), features, nodes, class_weights))
 
 
-def random_tree(seed, depth=4):
+def graft(trees, rename=True):
+    """Trees with the same classes as one, chosen by a "tree" column, so that one compile serves."""
+    selector = Feature("tree", "number", tuple(range(len(trees))))
+    root = Node(trees[0].classes[0], [1] * len(trees[0].classes), selector)
+    nodes, features = {0: root}, {selector.name: selector}
+    for number, tree in enumerate(trees):
+        ids = {key: len(nodes) + offset for offset, key in enumerate(tree.nodes)}
+        own = {f.name: replace(f, name=f"{f.name}{number}") if rename else f for f in tree.features}
+        features |= {feature.name: feature for feature in own.values()}
+        root.branches[ids[0]] = frozenset([number])
+        for key, node in tree.nodes.items():
+            nodes[ids[key]] = replace(
+                node,
+                feature=node.feature and own[node.feature.name],
+                branches={ids[child]: condition for child, condition in node.branches.items()},
+                missing=ids.get(node.missing),
+                unlisted=ids.get(node.unlisted),
+            )
+    whole = replace(trees[0], nodes=nodes, features=tuple(features.values()), validation=None)
+    return validated(whole)
+
+
+def random_tree(seed, depth=4, classes=None):
     """Every kind of feature, split and route, with awkward text, extreme doubles and dead ends."""
     rng = random.Random(seed)
-    classes = sorted(
+    classes = classes or sorted(
         rng.choice(
             [rng.sample(AWKWARD_TEXT, 3), ["no", "yes"], [-1, 2, 10], [False, True], [0.5, 2.0]]
         )

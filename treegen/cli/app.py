@@ -4,9 +4,10 @@ import io
 import logging
 import sys
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Context, Exit, Option, Typer, TyperException
+from typer.core import TyperCommand
 
 from treegen.cli.build import build, export
 from treegen.cli.evaluate import evaluate
@@ -16,9 +17,32 @@ from treegen.messages import TreegenError, logger
 
 BAD_INPUT = 2
 
-app = Typer(add_completion=False, context_settings={"help_option_names": ["-h", "--help"]})
-for command in (build, export, verify, predict, explain, evaluate, targets):
-    app.command()(command)
+
+class _SectionedCommand(TyperCommand):
+    """Plain help, with options under their headings. Rich's boxes are cramped at 80 columns."""
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {}
+        for parameter in self.get_params(ctx):
+            if record := parameter.get_help_record(ctx):
+                heading = getattr(parameter, "rich_help_panel", None)
+                fallback = f"{parameter.param_type_name.capitalize()}s"
+                flags, help_text = record
+                # An option that has only a negative form is listed as " / --no-x".
+                entry = flags.removeprefix(" / ").partition(" <")[0], help_text
+                sections.setdefault(heading or fallback, []).append(entry)
+        for heading, records in sections.items():
+            with formatter.section(heading):
+                formatter.write_dl(records, col_max=24)
+
+
+app = Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for subcommand in (build, export, verify, predict, explain, evaluate, targets):
+    app.command(cls=_SectionedCommand)(subcommand)
 
 
 @app.callback(invoke_without_command=True)
@@ -48,7 +72,8 @@ def run(arguments: Sequence[str]) -> int:
         return int(app(list(arguments), prog_name="treegen", standalone_mode=False) or 0)
     except TyperException as error:
         context = getattr(error, "ctx", None)
-        problem = f"{error.format_message()}\nSee `{context.command_path if context else 'treegen'} --help`."
+        command = context.command_path if context else "treegen"
+        problem = f"{error.format_message()}\nSee `{command} --help`."
     except TreegenError as error:
         problem = str(error)
     except OSError as error:

@@ -37,7 +37,7 @@ def build(
     exporting: ExportOptions,
     reading: ReadOptions,
 ) -> None:
-    """Learn a tree from a table, and write it as code, SQL, rules or a picture."""
+    """Learn a tree from a table and write it out."""
     plan = Plan(targets, output, exporting, check)
     runnable = _runnable(plan.targets, exporting) if verify else []
     data = source(data_file, reading)

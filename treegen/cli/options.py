@@ -6,20 +6,20 @@ from collections.abc import Callable
 from dataclasses import fields
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
 from treegen.learn.options import LearnOptions
 from treegen.messages import TreegenError
-from treegen.options import Options
+from treegen.options import Options, choices
 from treegen.tables.options import ColumnOptions, ReadOptions
 from treegen.targets.options import ExportOptions
 
 Table = Annotated[
     Path | None,
     Argument(
-        metavar="[TABLE]",
+        metavar="TABLE",
         help="A CSV, TSV, xlsx, Parquet, JSON or ARFF file. Default: standard input.",
     ),
 ]
@@ -73,12 +73,15 @@ def option(group: type[Options], name: str) -> inspect.Parameter:
     spelling, help_text = _OPTIONS[name]
     flags, _, metavar = spelling.partition(" ") if spelling[0] == "-" else (spelling, "", "")
     field = next(field for field in fields(group) if field.name == name)  # type: ignore[arg-type]
+    kind: Any
     kind, default = (list[str], []) if field.default == () else (field.type, field.default)
+    if words := tuple(filter(None, choices(kind))):
+        kind, metavar = Literal[words] | None, "|".join(words)
     declaration = Option(
         flags,
         metavar=metavar or None,
         help=help_text,
-        show_default=bool(default) and not isinstance(default, bool) and default != "default",
+        show_default=bool(words and default),
         rich_help_panel=_PANELS[group],
     )
     return inspect.Parameter(

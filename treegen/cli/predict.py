@@ -16,7 +16,12 @@ from treegen.tree.features import NUMBER_PATTERN, Feature, Value
 from treegen.tree.model import Tree
 
 UnseenOption = Annotated[
-    Unseen, Option("--unseen", help="The answer for a category that training never saw.")
+    Unseen,
+    Option(
+        "--unseen",
+        metavar="majority|null",
+        help="The answer for a category that training never saw.",
+    ),
 ]
 
 
@@ -61,7 +66,7 @@ def explain(
     model: Model,
     cells: Annotated[
         list[str] | None,
-        Argument(metavar="COLUMN=VALUE...", help="The row. An empty value is a missing one."),
+        Argument(metavar="COLUMN=VALUE", help="The row. An empty value is a missing one."),
     ] = None,
     unseen: UnseenOption = "majority",
 ) -> None:

@@ -37,7 +37,7 @@ def verify(
     exporting: ExportOptions,
     reading: ReadOptions,
 ) -> None:
-    """Compile and run generated code, and compare every answer with the tree's."""
+    """Run generated code and compare its answers with the tree's."""
     from treegen.conformance.inputs import verify_inputs
 
     names = chosen_targets(targets, file, "sql" if reading.db else "python")
@@ -53,7 +53,7 @@ def verify(
 
 
 def targets() -> None:
-    """List every target and SQL dialect, and whether it can be run here."""
+    """List the targets and SQL dialects, and which can be run here."""
     from rich import box
     from rich.console import Console
     from rich.table import Table

@@ -56,7 +56,7 @@ class Probes:
             telling = (
                 row for row in rows if self._label(key, right, row) != self._label(key, wrong, row)
             )
-            yield next(telling, None) or plain | {name: cell}
+            yield next(telling, plain | {name: cell})
 
     def _trials(self, key: int, feature: Feature, exits: Exits) -> Iterator[_Trial]:
         spans = {

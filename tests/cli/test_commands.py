@@ -1,0 +1,212 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import treegen
+from treegen.api.keywords import BuildKeywords, ExportKeywords
+from treegen.learn.options import LearnOptions
+from treegen.tables.options import ColumnOptions, ReadOptions
+from treegen.targets import registry
+from treegen.targets.options import ExportOptions
+from treegen.targets.sql.dialects import DIALECTS
+
+
+@pytest.fixture(autouse=True)
+def weather(cli, example_data):
+    """Puts weather.csv and weather.json into the working folder."""
+    shutil.copy(example_data / "weather.csv", "weather.csv")
+    graph = treegen.build("weather.csv")
+    treegen.save(graph, "weather.json")
+    return graph
+
+
+def test_code_goes_to_stdout_and_notes_to_stderr(cli, weather):
+    result = cli("build", "weather.csv", "--target", "java")
+    assert (result.status, result.out) == (0, treegen.export(weather, "java"))
+    assert all(word in result.err.splitlines()[0] for word in ("play", "no", "yes"))
+
+
+def test_the_table_may_come_from_standard_input(cli, weather):
+    result = cli("build", "-t", "dict", stdin=Path("weather.csv").read_bytes())
+    assert result.out == treegen.export(weather, "dict")
+
+
+def test_several_targets_go_into_a_folder(cli):
+    result = cli("build", "weather.csv", "-t", "python", "-t", "java,sql,dot", "-o", "out/")
+    assert (result.status, result.out) == (0, "")
+    names = {path.name for path in Path("out").iterdir()}
+    assert names == {"weather.py", "Weather.java", "weather.sql", "weather.dot"}
+
+
+def test_no_two_targets_share_a_file():
+    assert len({registry.find(name).suffix for name in registry.NAMES}) == len(registry.NAMES)
+
+
+def test_the_output_file_gives_the_target_and_the_name(cli):
+    cli("export", "weather.json", "-o", "src/PlayRule.java")
+    assert "public final class PlayRule" in Path("src/PlayRule.java").read_text()
+
+
+def test_a_saved_model_exports_the_same_bytes(cli):
+    built = cli("build", "weather.csv", "-t", "sql", "--save", "saved.json")
+    assert cli("export", "saved.json", "-t", "sql").out == built.out
+    assert Path("saved.json").read_bytes() == Path("weather.json").read_bytes()
+
+
+def test_check_tells_fresh_from_stale_and_writes_nothing(cli):
+    command = "export", "weather.json", "-t", "python", "-o", "rule.py"
+    assert cli(*command, "--check").status == 1
+    assert not Path("rule.py").exists()
+    cli(*command)
+    assert cli(*command, "--check").status == 0
+    Path("rule.py").write_text("# edited\n")
+    result = cli(*command, "--check")
+    assert (result.status, Path("rule.py").read_text()) == (1, "# edited\n")
+    assert "rule.py is stale" in result.err
+
+
+def test_build_verifies_what_it_wrote(cli):
+    result = cli("build", "weather.csv", "-t", "python,sql,dot", "-o", "out/", "--verify")
+    assert result.status == 0
+    assert result.err.count("match the tree") == 2
+
+
+def test_verify_exits_with_1_on_a_mismatch(cli):
+    cli("export", "weather.json", "-o", "rule.py")
+    assert cli("verify", "weather.json", "--file", "rule.py", "--data", "weather.csv").status == 0
+    Path("rule.py").write_text(Path("rule.py").read_text().replace("sunny", "Sunny"))
+    result = cli("verify", "weather.json", "--file", "rule.py")
+    assert result.status == 1
+    assert "MISMATCH" in result.out
+
+
+def test_show_gains(cli):
+    result = cli("build", "weather.csv", "--show-gains")
+    assert "0.9403" in result.err
+    assert "0.2467" in result.err
+
+
+def test_predict_adds_columns(cli):
+    header, first, *_ = cli("predict", "weather.json", "weather.csv", "--rule").out.splitlines()
+    assert header.endswith("play,prediction,rule")
+    rule = treegen.explain(treegen.load("weather.json"), {"outlook": "sunny", "humidity": "high"})
+    assert first == f"sunny,hot,high,false,no,no,{rule.rule}"
+
+
+def test_explain(cli):
+    lines = cli("explain", "weather.json", "Outlook=sunny", "humidity=high").out.splitlines()
+    assert lines[:2] == ["outlook = sunny", "humidity = high"]
+    assert lines[2].startswith("=> play: no (rule ")
+
+
+def test_explain_takes_a_number_for_a_column_with_decimal_commas(cli):
+    Path("de.csv").write_text("x;y\n1,5;a\n2,5;b\n")
+    cli("build", "de.csv", "--save", "de.json")
+    assert "y: b" in cli("explain", "de.json", "x=2,4").out
+    assert "two ways" in cli("explain", "de.json", "x=1.234").err
+
+
+def test_evaluate_a_model(cli):
+    result = cli("evaluate", "weather.csv", "--model", "weather.json", "--json")
+    assert json.loads(result.out)["accuracy"] == 1
+
+
+def test_targets_lists_everything(cli):
+    first_words = {line.split()[0] for line in cli("targets").out.splitlines() if line.strip()}
+    assert first_words >= {*registry.NAMES, *DIALECTS}
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("build nothing.csv", "nothing.csv"),
+        ("build weather.csv --label paly", "Did you mean 'play'?"),
+        ("build weather.csv --target play", "--label 'play'"),
+        ("build weather.csv --target jav", "Did you mean java?"),
+        ("build weather.csv --algorithm id4", "'id3'"),
+        ("build weather.csv --max-dept 3", "--max-depth"),
+        ("build weather.csv -t java -t sql", "-o out/"),
+        ("build weather.csv --verify", "--target python"),
+        ("build weather.csv --check", "-o"),
+        ("build weather.csv -o weather.csv", "is an input"),
+        ("build weather.csv --save ./weather.csv", "is an input"),
+        ("build weather.csv -o a.txt --save a.txt", "both go to"),
+        ("build weather.csv -o weather.csv/tree.txt", "Cannot write"),
+        ("export weather.json -o weather.json", "is an input"),
+        ("export weather.json -o out/ --name ../up", "--name"),
+        ("export weather.csv", "not a treegen model"),
+        ("export weather.json -t sql --dialect postgre", "postgres"),
+        ("export weather.json --template nothing.j2", "nothing.j2"),
+        ("predict weather.json weather.csv -o weather.csv", "is an input"),
+        ("explain weather.json outlok=sunny", "Did you mean 'outlook'?"),
+        ("explain weather.json sunny", "COLUMN=VALUE"),
+        ("explain weather.json outlook=rainy windy=maybe", "'windy' needs true or false"),
+        ("verify weather.json --file nothing.py", "nothing.py"),
+    ],
+)
+def test_bad_usage_gets_a_short_message_and_harms_nothing(cli, command, message):
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    result = cli(*command.split())
+    error = result.err[result.err.index("error: ") :]
+    assert (result.status, result.out) == (2, "")
+    assert message in error
+    assert len(error.splitlines()) <= 2
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def run(*arguments, python=(), **settings):
+    command = [sys.executable, *python, "-m", "treegen", *arguments]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120, **settings)
+
+
+def test_a_terminal_is_not_waited_on():
+    controller, terminal = os.openpty()
+    result = run("build", "--target", "java", stdin=terminal)
+    os.close(controller)
+    os.close(terminal)
+    assert result.returncode == 2
+    assert "No table was given" in result.stderr
+
+
+def test_redirected_input_is_not_overwritten():
+    with Path("weather.csv").open() as table:
+        assert "is an input" in run("build", "-o", "weather.csv", stdin=table).stderr
+
+
+def test_output_is_utf8_in_any_locale(example_data):
+    environment = os.environ | {"PYTHONIOENCODING": "ascii"}
+    assert "纹理 = 清晰" in run("build", example_data / "watermelon.csv", env=environment).stdout
+
+
+@pytest.mark.parametrize(
+    ("command", "unwanted"),
+    [
+        ("--help", "numba pyarrow numpy networkx"),
+        ("export weather.json -t java", "numba pyarrow numpy networkx"),
+        ("explain weather.json outlook=overcast", "numba pyarrow numpy networkx"),
+        ("targets", "numba pyarrow pandas"),
+        ("build weather.csv -t java", "numba pandas networkx"),
+        ("predict weather.json weather.csv", "numba pandas networkx"),
+    ],
+)
+def test_heavy_libraries_load_only_where_used(command, unwanted):
+    result = run(*command.split(), python=["-X", "importtime"])
+    loaded = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
+    assert result.returncode == 0
+    assert "typer" in loaded
+    assert loaded.isdisjoint(unwanted.split())
+
+
+def test_keywords_mirror_the_options(weather):
+    groups = ReadOptions, ColumnOptions, LearnOptions
+    assert set(BuildKeywords.__annotations__) == {name for g in groups for name in g.keywords()}
+    assert set(ExportKeywords.__annotations__) == set(ExportOptions.keywords())
+    with pytest.raises(treegen.TreegenError, match="Did you mean 'max_depth'"):
+        treegen.build("weather.csv", maxdepth=2)
+    with pytest.raises(treegen.TreegenError, match="--unseen cannot be 'nul'"):
+        treegen.export(weather, "python", unseen="nul")
