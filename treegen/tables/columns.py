@@ -7,11 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from treegen.messages import TreegenError, quote
 from treegen.tables import arrays, limits, numerals
-from treegen.tables.arrays import Codes, Floats
+from treegen.tables.arrays import Floats
 from treegen.tables.notation import (
-    CODE,
     MARKER,
     PADDING,
     Convention,
@@ -59,7 +57,14 @@ def floats(values: pa.ChunkedArray) -> Floats:
     return arrays.to_numpy(values, np.float64, np.nan)
 
 
-def type_column(batch: Batch, name: str, convention: Convention) -> Typed:
+def plain_value(value: Value) -> Value:
+    """A whole number as an integer: the class `10` is 10, and not 10.0."""
+    whole = isinstance(value, float) and value.is_integer() and abs(value) < EXACT_INTEGERS
+    return int(value) if whole else value
+
+
+def type_column(batch: Batch, name: str, convention: Convention, categorical: bool) -> Typed:
+    """With `categorical`, numbers that could be read in two ways are text, and no error."""
     cells = batch.columns[name]
     kind = value_type(cells.values)
     if pa.types.is_boolean(kind):
@@ -67,12 +72,14 @@ def type_column(batch: Batch, name: str, convention: Convention) -> Typed:
         return Typed(Feature(name, "boolean", (False, True)), codes)
     if is_number(kind):
         return _thresholds(Feature(name, "number"), floats(cells.values))
-    if cells.written and (numbers := _written_numbers(batch, name, convention)):
+    if cells.written and (numbers := _written_numbers(batch, name, convention, categorical)):
         return numbers
     return as_text(batch, name)
 
 
-def _written_numbers(batch: Batch, name: str, convention: Convention) -> Typed | None:
+def _written_numbers(
+    batch: Batch, name: str, convention: Convention, categorical: bool
+) -> Typed | None:
     texts = batch.columns[name].values
     first = (text.strip(PADDING) for text in texts[:10].to_pylist() if text)
     if not all(looks_like_number(text) or is_blank_or_marker(text) for text in first):
@@ -82,6 +89,8 @@ def _written_numbers(batch: Batch, name: str, convention: Convention) -> Typed |
     except numerals.NotNumbers:
         return None
     except numerals.Ambiguous as error:
+        if categorical:
+            return None
         raise batch.refusal(name, error.index, numerals.AMBIGUITY) from None
     if numerals.has_codes(texts, numbers) or (numbers.markers and np.isnan(numbers.values).all()):
         return None
@@ -143,15 +152,17 @@ def as_categories(batch: Batch, typed: Typed) -> Typed:
     entries, codes = arrays.distinct(pa.chunked_array([values]))
     numbers = arrays.to_numpy(entries, np.float64)
     present = np.sort(numbers[~np.isnan(numbers)])
+    if np.isinf(present).any():
+        index = int(np.isinf(typed.column).argmax())
+        raise batch.refusal(
+            feature.name, index, "is infinite, so it cannot be a category or class."
+        )
     cells = batch.columns[feature.name]
     exact = cells.written or not pa.types.is_floating(value_type(cells.values))
     if exact and (abs(present) >= EXACT_INTEGERS).any():
         # As doubles, different account numbers would be one category.
         return as_text(batch, feature.name)
-    categories: list[Value] = [
-        int(number) if number.is_integer() and abs(number) < EXACT_INTEGERS else number
-        for number in present.tolist()
-    ]
+    categories = list(map(plain_value, present.tolist()))
     positions = np.where(np.isnan(numbers), MISSING_CODE, present.searchsorted(numbers))
     feature = replace(feature, categories=tuple(categories), zero_one=False)
     return replace(typed, feature=feature, column=arrays.recode(codes, positions))

@@ -141,7 +141,7 @@ def open_delimited(
     data = [row for row in sample[layout.skipped :] if len(row) >= len(layout.names)]
     lengths = Counter(map(len, data)) or {len(layout.names): 0}
     body = _Body(text, layout, start, max(lengths, key=lengths.__getitem__))
-    convention = convention_of(data, reading.decimal, delimiter)
+    convention = convention_of(data, delimiter)
     return Table(title, layout.names, body.batches, convention, layout.unnamed)
 
 
@@ -154,7 +154,7 @@ def _detect(head: str) -> str:
     lines = io.StringIO(head, newline=None).readlines(_DETECTION_CHARACTERS)
     sample = "".join(lines)[: 8 * _DETECTION_CHARACTERS]
     dialect = clevercsv.Detector().detect(sample, delimiters=present)
-    return str(dialect and dialect.delimiter or ",")
+    return str((dialect and dialect.delimiter) or ",")
 
 
 def _checked(delimiter: str) -> str:

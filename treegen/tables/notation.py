@@ -55,27 +55,26 @@ def is_blank_or_marker(text: str) -> bool:
 
 @dataclass(frozen=True)
 class Convention:
-    """What settles a column in which every number, like `1,234`, can be read in two ways."""
+    """What settles a column in which every number can be read in two ways."""
 
-    mark: Mark | None = None
-    # The mark is from --decimal, and not from other columns.
+    # The decimal mark to assume beside `1,234`, and beside `1.234`. None is "ask the user".
+    with_commas: Mark | None = None
+    with_points: Mark | None = "."
+    # It comes from --decimal, and not from the other columns.
     stated: bool = False
-    # Points may well group thousands here, so `1.234` is in doubt too.
-    continental: bool = False
 
 
-def convention_of(
-    sample: Sequence[Sequence[str]], stated: Mark | None, delimiter: str = ""
-) -> Convention:
+def convention_of(sample: Sequence[Sequence[str]], delimiter: str = "") -> Convention:
     """The convention that the first rows of a table show."""
-    if stated:
-        return Convention(stated, stated=True)
     # Spreadsheets save with semicolons in the countries that write decimal commas.
-    continental = delimiter == ";"
-    if not continental and not any("," in cell for row in sample for cell in row):
+    if delimiter != ";" and not any("," in cell for row in sample for cell in row):
         return Convention()
-    shown = {_only_mark(column) for column in zip(*sample, strict=False)} - {None}
-    return Convention(shown.pop() if len(shown) == 1 else None, False, continental or bool(shown))
+    shown = {mark for column in zip(*sample, strict=False) if (mark := _only_mark(column))}
+    if len(shown) != 1:
+        return Convention(None, None) if shown or delimiter == ";" else Convention()
+    mark = shown.pop()
+    # Between commas, "1,2" may be a list, which says nothing about 1.234.
+    return Convention(mark, None if mark == delimiter else mark)
 
 
 def _only_mark(column: Iterable[str]) -> Mark | None:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from treegen.tables import arrays
 from treegen.tables.arrays import Floats, Mask
 from treegen.tables.notation import CODE, MARKER, NUMBER, PADDING, UNIT, Convention, Mark
-from treegen.tree.features import NUMBER_PATTERN
+from treegen.tree.features import NUMBER_PATTERN, Feature
 
 # Enough rows to turn most text columns away before any work on the whole.
 SAMPLE_ROWS = 200
@@ -68,14 +68,13 @@ def _size(texts: pa.Array | pa.ChunkedArray) -> int:
 
 def read_numbers(texts: pa.ChunkedArray, convention: Convention) -> Numbers:
     """Raises NotNumbers or Ambiguous."""
-    points_are_decimal = convention.mark == "." or not (convention.mark or convention.continental)
     values = _plain(texts)
     padding, markers = "", ()
     if values is None:
         texts, padding = trim(texts)
         texts, markers = _without_markers(texts)
         values = _plain(texts)
-    if values is not None and (points_are_decimal or not _may_be_grouped(texts)):
+    if values is not None and (convention.with_points == "." or not _may_be_grouped(texts)):
         return Numbers(values, padding, markers)
     mark, doubtful = _decimal_mark(texts, convention)
     if values is not None and mark == ".":
@@ -120,7 +119,7 @@ def _may_be_grouped(plain: pa.ChunkedArray) -> bool:
 
 def _decimal_mark(texts: pa.ChunkedArray, convention: Convention) -> tuple[Mark, int | None]:
     """The mark, and a cell that shows why it was in doubt, if it was."""
-    marks: list[Mark] = ["."] if convention.stated and convention.mark == "." else [".", ","]
+    marks: list[Mark] = ["."] if convention == Convention(".", ".", stated=True) else [".", ","]
     fits = {mark: _fit(texts, NUMBER[mark]) for mark in marks}
     best = max(marks, key=lambda mark: np.count_nonzero(fits[mark]))
     if not fits[best].all():
@@ -130,11 +129,12 @@ def _decimal_mark(texts: pa.ChunkedArray, convention: Convention) -> tuple[Mark,
         return best, None
     commas, points = (arrays.matches(texts, f".*[0-9][{mark}][0-9].*") for mark in ",.")
     if not commas.any() and not points.any():
-        return convention.mark or ".", None
+        return convention.with_commas or ".", None
     doubtful = int((commas | points).argmax())
-    if not convention.mark and (commas.any() or convention.continental):
+    assumed = convention.with_commas if commas.any() else convention.with_points
+    if assumed is None:
         raise Ambiguous(doubtful)
-    return convention.mark or ".", None if convention.stated else doubtful
+    return assumed, None if convention.stated or convention == Convention() else doubtful
 
 
 def _check_one_unit(texts: pa.ChunkedArray) -> None:
@@ -168,3 +168,9 @@ def has_codes(texts: pa.ChunkedArray, numbers: Numbers) -> bool:
             if digits.any() and arrays.matches(chunk, CODE).any():
                 return True
     return False
+
+
+def without(texts: pa.ChunkedArray, feature: Feature) -> pa.ChunkedArray:
+    """The texts less the padding and markers that a model records, whatever they are."""
+    texts = pc.utf8_trim(texts, feature.padding + " ")
+    return arrays.null_where(texts, pc.is_in(texts, arrays.from_texts(feature.missing_markers)))

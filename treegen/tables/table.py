@@ -9,7 +9,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from treegen.messages import TreegenError, quote
-from treegen.tables.arrays import Mask, from_numpy
+from treegen.tables.arrays import Mask, from_numpy, is_text
 from treegen.tables.notation import Convention
 
 RowNumbers = NDArray[Any]
@@ -41,6 +41,11 @@ class Batch:
             for name, cells in self.columns.items()
         }
         return Batch(self.title, columns, self.rows[keep])
+
+    def row(self, index: int) -> list[str | None]:
+        """The cells of a row that are text, with None for any other."""
+        values = (cells.values for cells in self.columns.values())
+        return [each[index].as_py() if is_text(each.type) else None for each in values]
 
     def refusal(self, name: str, index: int, problem: str) -> TreegenError:
         """The error for one cell. `problem` goes on from the cell's value."""

@@ -1,0 +1,168 @@
+"""Writes batches of columns as CSV, JSON Lines or Parquet."""
+
+import json
+import math
+import sys
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from treegen import spreadsheets
+from treegen.files import replacing
+from treegen.messages import TreegenError
+from treegen.tables import arrays
+from treegen.tables.columns import value_type
+from treegen.tables.notation import PADDING, looks_like_number
+from treegen.tables.objects import as_text
+
+Columns = Sequence[pa.ChunkedArray]
+Write = Callable[[Columns], None]
+
+_OTHER_FORMATS = {".xlsx", ".xls", ".ods", ".json", ".arff", ".gz", ".zip", ".feather", ".arrow"}
+# Of rows held as Python objects, or joined into one array of lines.
+_CELLS_AT_ONCE = 1 << 20
+_MAY_START_FORMULA = np.isin(np.arange(256), list(b"=+-@\t\r "))
+
+
+@contextmanager
+def open_writer(
+    path: Path | None, names: Sequence[str], unnamed: Collection[str]
+) -> Iterator[Write]:
+    """The format goes by the extension. In CSV, the `unnamed` columns get their blank back."""
+    extension = path.suffix.lower() if path else ""
+    if extension in _OTHER_FORMATS:
+        raise TreegenError(f"Cannot write {extension} files. Name a .csv, .jsonl or .parquet file.")
+    with ExitStack() as cleanup:
+        stream = cleanup.enter_context(replacing(path)) if path else sys.stdout.buffer
+        if extension in (".parquet", ".pq"):
+            yield _parquet(stream, names, cleanup)
+        elif extension in (".jsonl", ".ndjson"):
+            yield _json_lines(stream, names)
+        else:
+            headings = ["" if name in unnamed else name for name in names]
+            yield _delimited(stream, headings, "\t" if extension == ".tsv" else ",")
+        stream.flush()
+
+
+def _slices(columns: Columns) -> Iterator[Columns]:
+    step = _CELLS_AT_ONCE // len(columns) + 1
+    for start in range(0, len(columns[0]), step):
+        yield [column[start : start + step] for column in columns]
+
+
+def _parquet(stream: BinaryIO, names: Sequence[str], cleanup: ExitStack) -> Write:
+    import pyarrow.parquet
+
+    writer = None
+
+    def write(columns: Columns) -> None:
+        nonlocal writer
+        table = pa.Table.from_arrays(list(columns), names=list(names))
+        try:
+            writer = writer or cleanup.enter_context(
+                pyarrow.parquet.ParquetWriter(stream, table.schema)
+            )
+            writer.write_table(table)
+        except pa.ArrowNotImplementedError as error:
+            raise TreegenError(f"Parquet cannot hold these rows: {error}. Write .jsonl.") from error
+
+    return write
+
+
+def _json_lines(stream: BinaryIO, names: Sequence[str]) -> Write:
+    encode = json.JSONEncoder(ensure_ascii=False, default=as_text).encode
+
+    def write(columns: Columns) -> None:
+        for part in _slices(columns):
+            rows = zip(*map(_json_values, part), strict=True)
+            lines = (encode(dict(zip(names, row, strict=True))) + "\n" for row in rows)
+            stream.write("".join(lines).encode())
+
+    return write
+
+
+def _json_values(column: pa.ChunkedArray) -> list[Any]:
+    if pa.types.is_temporal(column.type):
+        column = column.cast(pa.string())
+    values: list[Any] = column.to_pylist()
+    if not pa.types.is_floating(value_type(column)):
+        return values
+    # JSON has no NaN or infinity.
+    return [
+        v if v is None or math.isfinite(v) else None if math.isnan(v) else str(v) for v in values
+    ]
+
+
+def _delimited(stream: BinaryIO, headings: Sequence[str], delimiter: str) -> Write:
+    # The header waits for the first rows, so that an error in those leaves nothing half written.
+    header = _csv_cells(pa.chunked_array([arrays.from_texts(headings)]), delimiter).to_pylist()
+    pending = [(delimiter.join(header) + "\n").encode()]
+    between, line_end, nothing = map(arrays.text_scalar, (delimiter, "\n", ""))
+
+    def lines(part: Columns) -> pa.ChunkedArray:
+        *cells, last = (_csv_cells(column, delimiter) for column in part)
+        last = pc.binary_join_element_wise(last, line_end, nothing, null_handling="replace")
+        return pc.binary_join_element_wise(*cells, last, between, null_handling="replace")
+
+    def write(columns: Columns) -> None:
+        while pending:
+            stream.write(pending.pop())
+        for part in _slices(columns):
+            for chunk in arrays.chunks(lines(part)):
+                content, offsets = arrays.text_bytes(chunk)
+                stream.write(content[offsets[0] : offsets[-1]].data)
+
+    return write
+
+
+def _csv_cells(column: pa.ChunkedArray, delimiter: str) -> pa.ChunkedArray:
+    kind = value_type(column)
+    if pa.types.is_floating(kind):
+        column = column.cast(kind)
+        column = arrays.null_where(column, pc.is_nan(column))
+    if (
+        pa.types.is_nested(kind)
+        or pa.types.is_binary(kind)
+        or isinstance(kind, pa.BaseExtensionType)
+    ):
+        values = column.to_pylist()
+        texts = [None if v is None else json.dumps(v, default=as_text).strip('"') for v in values]
+        column = pa.chunked_array([arrays.from_values(texts)])
+    pieces = [
+        _quoted(_defused(chunk), delimiter) for chunk in arrays.chunks(column.cast(pa.string()))
+    ]
+    return pa.chunked_array(pieces, pa.string())
+
+
+def _defused(texts: pa.Array) -> pa.Array:
+    content, offsets = arrays.text_bytes(texts)
+    if not len(content) or not _MAY_START_FORMULA[content.take(offsets[:-1], mode="clip")].any():
+        return texts
+    suspect = arrays.matches(texts, r"(?s) *[=+\-@\t\r].*") & ~arrays.matches(
+        texts, r" *[+-][0-9.]*"
+    )
+    if not suspect.any():
+        return texts
+    mask = arrays.from_numpy(suspect)
+    safe = [
+        text if looks_like_number(text.strip(PADDING)) else spreadsheets.as_text(text)
+        for text in texts.filter(mask).to_pylist()
+    ]
+    return pc.replace_with_mask(texts, mask, arrays.from_texts(safe))
+
+
+def _quoted(texts: pa.Array, delimiter: str) -> pa.Array:
+    content, offsets = arrays.text_bytes(texts)
+    joined = content[offsets[0] : offsets[-1]].tobytes()
+    if not any(special in joined for special in (delimiter.encode(), b'"', b"\n", b"\r")):
+        return texts
+    mark, nothing = map(arrays.text_scalar, ('"', ""))
+    quoted = pc.binary_join_element_wise(
+        mark, pc.replace_substring(texts, '"', '""'), mark, nothing
+    )
+    return pc.if_else(pc.match_substring_regex(texts, f'[{delimiter}"\r\n]'), quoted, texts)
