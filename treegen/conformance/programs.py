@@ -1,0 +1,163 @@
+"""Compiles and runs generated source code with its language's own toolchain.
+
+A harness reads a line of column names and then one line per row from standard input, and writes
+one line per row: the label, then the probabilities. Values are words that need no escaping:
+
+    -       nothing            b0, b1  a boolean          t<hex>  text, as UTF-8
+    i<10>   a whole number     n<hex>  a double's bits    e<hex>  an error's message
+"""
+
+import os
+import re
+import shutil
+import struct
+import subprocess
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from treegen.conformance.runner import Answer, BrokenCode, RawRow, Runner
+from treegen.lower.inputs import plan_inputs
+from treegen.lower.names import Namespace
+from treegen.messages import counted
+from treegen.targets.languages.language import Language
+from treegen.targets.languages.target import LanguageTarget, label_kind
+from treegen.targets.options import ExportOptions
+from treegen.targets.registry import Target
+from treegen.targets.rendering import render
+from treegen.tree.features import Value
+from treegen.tree.model import Tree
+
+_DOUBLE = struct.Struct(">d")
+_COMPLAINT_LINES = 12
+
+
+def runner_for(target: Target) -> Runner | None:
+    """None if the target is not a programming language."""
+    return ProgramRunner(target.language) if isinstance(target, LanguageTarget) else None
+
+
+@dataclass(frozen=True)
+class ProgramRunner:
+    language: type[Language]
+
+    @property
+    def engine(self) -> str:
+        return self.language.toolchain.title
+
+    def absence(self) -> str | None:
+        absent = [name for name in self.language.toolchain.programs if not shutil.which(name)]
+        return f"needs {' and '.join(absent)} on the PATH" if absent else None
+
+    def run(
+        self, source: str, tree: Tree, options: ExportOptions, batches: Sequence[Sequence[RawRow]]
+    ) -> list[list[Answer]]:
+        toolchain = self.language.toolchain
+        signs = {sign: re.search(text, source, re.M) for sign, text in toolchain.signs.items()}
+        if "name" in signs and not signs["name"]:
+            raise BrokenCode(f"This does not look like {self.language.title} from treegen.")
+        found = {sign: match[match.re.groups] for sign, match in signs.items() if match}
+        name = found.get("name", "model")
+        rows = [row for batch in batches for row in batch]
+        with TemporaryDirectory(prefix="treegen-") as scratch:
+            folder = Path(scratch)
+            files = {
+                toolchain.model: source,
+                toolchain.harness: self._harness(tree, name, found),
+                "rows.txt": _table([feature.name for feature in tree.used_features], rows),
+            }
+            for path, text in files.items():
+                file = folder / path.replace("{name}", name)
+                file.parent.mkdir(exist_ok=True)
+                file.write_bytes(text.encode())
+            for command in toolchain.build:
+                self._execute(command, name, folder)
+            answers = _answers(self._execute(toolchain.run, name, folder), len(rows))
+        remaining = iter(answers)
+        return [list(islice(remaining, len(batch))) for batch in batches]
+
+    def _harness(self, tree: Tree, name: str, found: dict[str, str]) -> str:
+        conventions = self.language(name).conventions
+        return render(
+            f"{self.language.folder}/harness.j2",
+            name=name,
+            package=found.get("package"),
+            proba="proba" in found,
+            nullable="nullable" in found,
+            label_kind=label_kind(self.language, tree),
+            inputs=plan_inputs(tree, Namespace(conventions.reserved), conventions.variables),
+        )
+
+    def _execute(self, command: Sequence[str], name: str, folder: Path) -> str:
+        words = [word.replace("{name}", name) for word in command]
+        try:
+            with (folder / "rows.txt").open("rb") as rows:
+                done = subprocess.run(
+                    words,
+                    cwd=folder,
+                    env={**os.environ, **self.language.toolchain.environment},
+                    stdin=rows,
+                    capture_output=True,
+                    encoding="utf-8",
+                    errors="replace",
+                    check=False,
+                )
+        except OSError as error:
+            raise BrokenCode(f"Cannot run {words[0]}: {error.strerror}.") from error
+        if done.returncode:
+            said = (done.stderr.strip() or done.stdout.strip()).replace(f"{folder}{os.sep}", "")
+            lines = [line[:200] for line in said.splitlines()[:_COMPLAINT_LINES]]
+            heading = f"{Path(words[0]).name} failed with status {done.returncode}:"
+            raise BrokenCode("\n".join([heading, *lines]))
+        return done.stdout
+
+
+def _table(columns: list[str], rows: Sequence[RawRow]) -> str:
+    lines = [" ".join([_word(row[column]) for column in columns]) for row in rows]
+    return "\n".join([" ".join(map(_word, columns)), *lines, ""])
+
+
+def _word(cell: Value | None) -> str:
+    if cell is None:
+        return "-"
+    if isinstance(cell, str):
+        return f"t{cell.encode().hex()}"
+    return f"b{cell:d}" if isinstance(cell, bool) else f"n{_DOUBLE.pack(cell).hex()}"
+
+
+def _answers(output: str, rows: int) -> list[Answer]:
+    lines = output.splitlines()
+    if len(lines) != rows:
+        raise BrokenCode(f"The code wrote {counted(len(lines), 'line')} for {counted(rows, 'row')}.")
+    try:
+        # Many rows share a leaf.
+        answers = {line: _answer(line) for line in set(lines)}
+    except (ValueError, struct.error) as error:
+        raise BrokenCode("The code wrote output of its own among its answers.") from error
+    return [answers[line] for line in lines]
+
+
+def _answer(line: str) -> Answer:
+    first, *rest = line.split()
+    if first.startswith("e"):
+        return Answer(None, error=bytes.fromhex(first[1:]).decode(errors="replace"))
+    return Answer(_label(first), tuple(map(_double, rest)) or None)
+
+
+def _label(word: str) -> Value | None:
+    match word[0]:
+        case "-":
+            return None
+        case "t":
+            return bytes.fromhex(word[1:]).decode(errors="replace")
+        case "b":
+            return word == "b1"
+        case "i":
+            return int(word[1:])
+    return _double(word)
+
+
+def _double(word: str) -> float:
+    return float(_DOUBLE.unpack(bytes.fromhex(word[1:].zfill(16)))[0])

@@ -1,0 +1,1 @@
+"""Programming languages: what they share, and one spec for each."""

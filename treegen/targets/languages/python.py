@@ -1,0 +1,117 @@
+"""Python 3.8 and later."""
+
+import keyword
+import sys
+from typing import ClassVar
+
+from treegen.lower.conditions import Condition
+from treegen.lower.inputs import Input
+from treegen.lower.names import shouting, snake
+from treegen.lower.program import Conventions
+from treegen.targets.languages.language import Language, Toolchain, comparing, word_set
+from treegen.targets.languages.layout import Layout
+from treegen.targets.languages.spelling import code_point_escape
+from treegen.targets.languages.target import target_for
+
+_KEYWORDS = frozenset(keyword.kwlist)
+_BUILT_IN = word_set("""
+    abs aiter all anext any ascii bin bool breakpoint bytearray bytes callable chr classmethod
+    compile complex copyright credits delattr dict dir divmod enumerate eval exec exit filter float
+    format frozenset getattr globals hasattr hash help hex id input int isinstance issubclass iter
+    len license list locals map max memoryview min next object oct open ord pow print property quit
+    range repr reversed round set setattr slice sorted staticmethod str sum super tuple type vars
+    zip
+""")
+_IN_TEMPLATE = word_set("annotations isnan l nan predict predict_proba row")
+_MEMBERSHIP = {"among": "{x} in {v}", "not_among": "{x} not in {v}"}
+
+
+class Python(Language):
+    title = "Python"
+    summary = "Python module"
+    folder = "python"
+    suffix = ".py"
+    toolchain = Toolchain(
+        title=f"Python {sys.version_info.major}.{sys.version_info.minor}",
+        programs=(),
+        model="model.py",
+        harness="harness.py",
+        build=[],
+        run=[sys.executable, "-E", "-S", "-B", "-W", "error", "harness.py"],
+        signs={"proba": r"^def predict_proba\b"},
+    )
+    layout = Layout(88, "    ", "    ")
+
+    # One function holds any tree, and calls are slow.
+    conventions = Conventions(
+        variables=snake,
+        functions=lambda parts: f"_{snake(parts)}",
+        constants=lambda parts: f"_{shouting(parts)}",
+        reserved=_KEYWORDS | _BUILT_IN | _IN_TEMPLATE,
+    )
+    name_casing = snake
+    # A module named after a standard one hides it, or is hidden by it.
+    reserved_names = _KEYWORDS | sys.stdlib_module_names
+
+    label_types: ClassVar = {
+        "text": "str",
+        "boolean": "bool",
+        "integer": "int",
+        "long": "int",
+        "number": "float",
+    }
+    largest_integer = float("inf")
+    booleans = ("False", "True")
+    escape = code_point_escape
+    fraction = "{} / {}"
+    tests: ClassVar = {
+        "text": comparing("{x} is None", "{x} is not None", **_MEMBERSHIP),
+        "number": comparing("isnan({x})", "not isnan({x})", **_MEMBERSHIP),
+        "boolean": comparing("{x} is None", "{x} is not None", "{x} is {v}", "{x} is not {v}"),
+    }
+    joiners: ClassVar = {"or": "or", "and": "and"}
+
+    def text(self, value: str) -> str:
+        literal = super().text(value)
+        if value.count('"') <= value.count("'"):
+            return literal
+        # The quotes that need fewer escapes, as formatters choose them.
+        inside = literal[1:-1].replace('\\"', '"').replace("'", "\\'")
+        return f"'{inside}'"
+
+    def comment(self, text: str) -> str:
+        # Quotes could end a docstring.
+        return super().comment(text).replace('"', "'")
+
+    def remark(self, condition: Condition) -> str:
+        # A colon could make the comment a pragma, such as `type:`.
+        return super().remark(condition).replace(":", " ").strip()
+
+    def rules(self, source: Input) -> list[str]:
+        usual = " " if source.type == "number" else ""
+        rules = [f"padding={self.text(source.padding)}"] if source.padding != usual else []
+        if source.markers:
+            markers = ", ".join(map(self.text, source.markers))
+            rules.append(f"missing=({markers}{',' * (len(source.markers) == 1)})")
+        return rules
+
+    def members(self, condition: Condition) -> list[str]:
+        """The elements of a set, if the whole condition is best written as a test of one."""
+        first, *others = condition.terms
+        kind = condition.input.type
+        if first.group or first.operator not in ("in", "not in") or (others and kind != "text"):
+            return []
+        members = self.operands(kind, first.values) + ["None"] * len(others)
+        return members if len(members) > 1 else []
+
+    def comparisons(self, condition: Condition) -> list[str]:
+        first = condition.terms[0]
+        comparisons = super().comparisons(condition)
+        if len(first.values) < 2 or first.group:
+            return comparisons
+        members = ", ".join(self.operands(condition.input.type, first.values))
+        test = f"{condition.input.name} {first.operator} {{{members}}}"
+        return [test, *comparisons[len(first.values) :]]
+
+
+TARGET = target_for(Python)

@@ -1,0 +1,56 @@
+"""Writing a user's text into source code so that it stays text."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+
+_COMMON_ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"}
+_NOT_PLAIN = re.compile(r'[^ -~]|[\\"]')
+_COMMENT_TRAP = re.compile(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\?)(?=\?)")
+_LONGEST_IN_COMMENT = 60
+
+
+def is_printable(character: str) -> bool:
+    # Judged by a fixed version of Unicode, so that every Python writes the same bytes.
+    # What that version lacks is taken as printable only in the blocks of emoji and ideographs.
+    category = unicodedata.ucd_3_2_0.category(character)
+    if category == "Cn":
+        return "\U0001f300" <= character <= "\U0001faff" or "\u4e00" <= character <= "\u9fff"
+    return character == " " or category[0] not in "CZ"
+
+
+def quoted(text: str, escape: Callable[[str], str], unicode: bool) -> str:
+    """A literal in double quotes. `escape` spells a character that must not appear raw."""
+
+    def spell(match: re.Match[str]) -> str:
+        character = match[0]
+        if character in _COMMON_ESCAPES:
+            return _COMMON_ESCAPES[character]
+        return character if unicode and is_printable(character) else escape(character)
+
+    return f'"{_NOT_PLAIN.sub(spell, text)}"'
+
+
+def utf16_escape(character: str) -> str:
+    units = character.encode("utf-16-be").hex(" ", 2).split()
+    return "".join(f"\\u{unit}" for unit in units)
+
+
+def code_point_escape(character: str) -> str:
+    code = ord(character)
+    if code < 0x80:
+        return f"\\x{code:02x}"
+    return f"\\u{code:04x}" if code < 0x10000 else f"\\U{code:08x}"
+
+
+def braced_escape(character: str) -> str:
+    return f"\\u{{{ord(character):x}}}"
+
+
+def harmless(text: str) -> str:
+    """One short line that cannot end a comment, open another, or form an escape or trigraph."""
+    visible = "".join(character if is_printable(character) else " " for character in text)
+    line = " ".join(visible.replace("\\", "/").split())
+    if len(line) > _LONGEST_IN_COMMENT:
+        line = f"{line[: _LONGEST_IN_COMMENT - 3]}..."
+    return _COMMENT_TRAP.sub(" ", line) or "(blank)"

@@ -1,0 +1,89 @@
+"""Makes a target of a language's spec, and gives its templates their context."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from treegen.lower.leaves import Leaf
+from treegen.lower.program import plan_program
+from treegen.messages import TreegenError, counted, quote
+from treegen.targets.languages.language import LabelKind, Language
+from treegen.targets.languages.naming import model_name, name_from_stem, package_name
+from treegen.targets.options import ExportOptions
+from treegen.targets.registry import Target
+from treegen.targets.rendering import render
+from treegen.tree.features import Value
+from treegen.tree.labels import show
+from treegen.tree.model import ROOT, Tree
+
+
+@dataclass(frozen=True, kw_only=True)
+class LanguageTarget(Target):
+    language: type[Language]
+
+
+def target_for(language: type[Language]) -> LanguageTarget:
+    return LanguageTarget(
+        language.summary,
+        language.suffix,
+        partial(_render, language),
+        stem=partial(model_name, language),
+        name_from_stem=partial(name_from_stem, language),
+        language=language,
+    )
+
+
+def label_kind(language: type[Language], tree: Tree) -> LabelKind:
+    if isinstance(tree.classes[0], str):
+        return "text"
+    if isinstance(tree.classes[0], bool):
+        return "boolean"
+    whole = [abs(label) for label in tree.classes if isinstance(label, int)]
+    if len(whole) < len(tree.classes):
+        return "number"
+    if max(whole) > language.largest_integer:
+        raise TreegenError(
+            f"The class {quote(max(whole))} is too large for an integer in {language.title}. "
+            "Make the classes text."
+        )
+    return "integer" if max(whole) < 2**31 else "long"
+
+
+def _render(spec: type[Language], tree: Tree, options: ExportOptions) -> str:
+    language = spec(model_name(spec, tree, options), options.unicode)
+    package = package_name(spec, options)
+    kind = label_kind(spec, tree)
+    proba, nullable = options.proba is not False, options.unseen == "null"
+    program = plan_program(tree, language.conventions, proba, nullable)
+    labels: dict[Value, str] = {
+        label: language.literal(float(label) if kind == "number" else label)
+        for label in tree.classes
+    }
+
+    def shares(leaf: Leaf, pattern: str) -> list[str]:
+        return [pattern % (labels[each.label], language.probability(each)) for each in leaf.shares]
+
+    rows = counted(sum(tree.nodes[ROOT].counts), "row")
+    return render(
+        f"{spec.folder}/model.j2",
+        options.template,
+        name=language.name,
+        package=package,
+        label=tree.label,
+        classes=tree.classes,
+        labels=labels,
+        label_kind=kind,
+        label_type=spec.label_types[kind],
+        size=f"{counted(len(tree.leaves), 'leaf', 'leaves')}, learned from {rows}",
+        proba=proba,
+        nullable=nullable,
+        inputs=program.inputs,
+        readers={source.reader.kind: source.reader for source in program.inputs},
+        functions=program.functions,
+        groups=program.groups,
+        parts=program.parts,
+        language=language,
+        literal=language.literal,
+        comment=lambda value: language.comment(show(value)),
+        shares=shares,
+        layout=spec.layout,
+    )
