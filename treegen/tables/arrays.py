@@ -4,7 +4,6 @@
 it is installed, which takes longer than reading a small table.
 """
 
-import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
@@ -59,6 +58,10 @@ def null_where(array: pa.Array, condition: pa.Array) -> pa.Array:
     return pc.if_else(condition, pa.nulls(1, array.type)[0], array)
 
 
+def null_if_empty(texts: pa.Array) -> pa.Array:
+    return null_where(texts, pc.invert(pc.binary_length(texts).cast(pa.bool_())))
+
+
 def to_numpy(array: pa.Array | pa.ChunkedArray, dtype: type, null: float = 0) -> NDArray[Any]:
     """A view where the array is one piece of that type without nulls, else a copy."""
     if array.null_count or array.type != pa.from_numpy_dtype(dtype):
@@ -81,6 +84,10 @@ def chunks(array: pa.Array | pa.ChunkedArray) -> list[pa.Array]:
 def matches(texts: pa.Array | pa.ChunkedArray, pattern: str) -> Mask:
     """Which texts match a regular expression from end to end."""
     return to_mask(pc.match_substring_regex(texts, f"^(?:{pattern})$"))
+
+
+def value_type(values: pa.ChunkedArray) -> pa.DataType:
+    return values.type.value_type if pa.types.is_dictionary(values.type) else values.type
 
 
 def is_text(kind: pa.DataType) -> bool:
@@ -116,14 +123,14 @@ def distinct(column: pa.ChunkedArray) -> tuple[pa.Array, Codes]:
 def recode(codes: Codes, replacements: Sequence[int] | NDArray[Any]) -> Codes:
     """Each code replaced by its entry in `replacements`. MISSING_CODE stays."""
     table = np.append(replacements, MISSING_CODE).astype(np.int32)
-    return codes if np.array_equal(table[:-1], np.arange(len(table) - 1)) else table[codes]
+    return codes if np.array_equal(table[:-1], np.arange(len(table) - 1)) else table.take(codes)
 
 
 def for_each(work: Callable[[Item], Result], items: Sequence[Item], rows: int) -> list[Result]:
     """Work on columns of `rows` rows, on threads where that pays. Results keep their order."""
     if rows < _ROWS_WORTH_THREADS:
         return list(map(work, items))
-    pool = ThreadPoolExecutor(min(pa.cpu_count(), os.cpu_count() or 1))
+    pool = ThreadPoolExecutor(pa.cpu_count())
     try:
         return list(pool.map(work, items))
     finally:

@@ -8,8 +8,8 @@ import pyarrow as pa
 
 from treegen.messages import TreegenError, counted, nearest, quote, warn
 from treegen.tables import arrays, numerals
-from treegen.tables.arrays import Codes
-from treegen.tables.columns import floats, is_number, is_usable, value_type
+from treegen.tables.arrays import Codes, value_type
+from treegen.tables.columns import floats, is_number, is_usable
 from treegen.tables.notation import PADDING, Convention, is_blank_or_marker
 from treegen.tables.numerals import Numbers
 from treegen.tables.table import Batch

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from treegen.tables import arrays, limits, numerals
-from treegen.tables.arrays import Floats
+from treegen.tables.arrays import Floats, value_type
 from treegen.tables.notation import (
     MARKER,
     PADDING,
@@ -32,10 +32,6 @@ class Typed:
     column: Column
     # The position of a number whose decimal mark was settled by other columns.
     doubtful: int | None = None
-
-
-def value_type(values: pa.ChunkedArray) -> pa.DataType:
-    return values.type.value_type if pa.types.is_dictionary(values.type) else values.type
 
 
 def is_number(kind: pa.DataType) -> bool:

@@ -1,35 +1,37 @@
 """CSV and its relatives, a chunk at a time.
 
-Arrow parses a chunk in which every line is a whole row. Any other chunk goes through the `csv`
-module, which can say in which line the trouble is.
+A chunk that Arrow finds irregular goes through the `csv` module, which can pass over a line of
+spaces and can say in which line the trouble is.
 """
 
 import csv
 import io
 import re
+from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.csv
 
 from treegen.messages import TreegenError, counted, quote
 from treegen.tables import arrays, limits
+from treegen.tables.chunks import parse_chunk
 from treegen.tables.header import SAMPLE_ROWS, Layout, find_layout
 from treegen.tables.notation import PADDING, convention_of
 from treegen.tables.options import ReadOptions
 from treegen.tables.streams import Stream, first_bytes
 from treegen.tables.table import Batch, Cells, RowNumbers, Table
 
-CHUNK_BYTES = 8 * limits.MEGABYTE
+CHUNK_BYTES = 4 * limits.MEGABYTE
 _SAMPLE_BYTES = 64 * 1024
 _DETECTION_CHARACTERS = 4096
 _DELIMITERS = ",;\t|"
 _DELIMITER_WORDS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+_DECLARATION = re.compile(rb'"?sep=([ -~\t])"?[^\w\r\n]*(\r\n?|\n)', re.IGNORECASE)
 # A Markdown code fence, copied along with the table.
 _FENCE = re.compile(r"```\w*")
 
@@ -48,8 +50,8 @@ class _Text:
     title: str
     stream: Stream
     delimiter: str
-    # As in `a, "b"`, where Arrow would take the quotes for part of the value.
-    spaced_quotes: bool
+    # For aligned columns, and for `a, "b"`, where Arrow would take the quotes for text.
+    skips_spaces: bool
 
     def records(self, cursor: _Cursor) -> Iterator[tuple[int, list[str]]]:
         """Each row from the cursor on, with its first line. Moves the cursor past the row."""
@@ -65,8 +67,8 @@ class _Text:
             if lines:
                 raise self._unclosed(cursor.line - len(lines) + 1)
 
-        skip = self.spaced_quotes or self.delimiter == " "
-        for record in csv.reader(feed(), delimiter=self.delimiter, skipinitialspace=skip):
+        reader = csv.reader(feed(), delimiter=self.delimiter, skipinitialspace=self.skips_spaces)
+        for record in reader:
             first_line = cursor.line - len(lines) + 1
             if len(lines) > 1 and not re.fullmatch(self.sound_row, "".join(lines)):
                 raise self._unclosed(first_line)
@@ -120,17 +122,18 @@ def open_delimited(
 ) -> Table:
     """`stream` holds valid UTF-8."""
     cleanup.callback(csv.field_size_limit, csv.field_size_limit(2 * limits.ROW_BYTES))
-    start = _Cursor()
-    declared = re.match(rb'"?sep=([^\r\n])"?[^\w\r\n]*(\r\n?|\n)', first_bytes(stream, 200), re.I)
-    if declared:
+    opening = first_bytes(stream, 200)
+    start = _Cursor(len(BOM_UTF8) if opening.startswith(BOM_UTF8) else 0)
+    if declared := _DECLARATION.match(opening, start.offset):
         start = _Cursor(declared.end(), 1, 1)
     head = _whole_lines(title, stream, start, _SAMPLE_BYTES).decode()
     delimiter = _checked(reading.delimiter or (declared and declared[1].decode()) or _detect(head))
     unquoted = re.sub(f'(?<![^\r\n{re.escape(delimiter)}])"[^"]*(?:""[^"]*)*"', "x", head)
-    text = _Text(title, stream, delimiter, f'{delimiter} "' in re.sub(" +", " ", unquoted))
+    spaced_quotes = f'{delimiter} "' in re.sub(" +", " ", unquoted)
+    text = _Text(title, stream, delimiter, spaced_quotes or delimiter == " ")
 
     sample: list[list[str]] = [[]] * start.row
-    cursor = _Cursor(**vars(start))
+    cursor = replace(start)
     for _, record in islice(text.records(cursor), SAMPLE_ROWS):
         sample.append(record)
         if cursor.offset > _SAMPLE_BYTES and len(sample) > 20:
@@ -140,7 +143,9 @@ def open_delimited(
         pass
     data = [row for row in sample[layout.skipped :] if len(row) >= len(layout.names)]
     lengths = Counter(map(len, data)) or {len(layout.names): 0}
-    body = _Body(text, layout, start, max(lengths, key=lengths.__getitem__))
+    tail = stream.seek(max(stream.seek(0, io.SEEK_END) - _SAMPLE_BYTES, 0))
+    end = tail + len(stream.read().rstrip(b"\r\n"))
+    body = _Body(text, layout, start, max(lengths, key=lengths.__getitem__), end)
     convention = convention_of(data, delimiter)
     return Table(title, layout.names, body.batches, convention, layout.unnamed)
 
@@ -175,66 +180,49 @@ class _Body:
     start: _Cursor
     # The cells in a usual row: one per name, and any trailing empty ones.
     length: int
+    # The offset of the line breaks that end the file.
+    end: int
 
     def batches(self, names: Sequence[str]) -> Iterator[Batch]:
-        text, cursor = self.text, _Cursor(**vars(self.start))
         by_name = {name: position for position, name in enumerate(self.layout.names)}
-        positions = [by_name[name] for name in names]
-        while True:
-            chunk = _whole_lines(text.title, text.stream, cursor, CHUNK_BYTES)
-            if not chunk and cursor != self.start:
-                return
-            parsed = self._parse_regular(chunk, cursor, positions)
-            columns, rows = parsed or self._parse_any(len(chunk), cursor, positions)
+        for columns, rows in self._pieces([by_name[name] for name in names]):
             cells = (Cells(column, written=True) for column in columns)
-            yield Batch(text.title, dict(zip(names, cells, strict=True)), rows)
-            if not chunk:
-                return
+            yield Batch(self.text.title, dict(zip(names, cells, strict=True)), rows)
 
-    def _parse_regular(
-        self, chunk: bytes, cursor: _Cursor, positions: list[int]
-    ) -> tuple[list[pa.ChunkedArray], RowNumbers] | None:
-        if self.text.spaced_quotes or self.text.delimiter == " " or self.length == 1:
-            return None
-        labels = [str(position) for position in range(self.length)]
-        trailing = labels[len(self.layout.names) :]
-        try:
-            table = pyarrow.csv.read_csv(
-                pa.BufferReader(chunk),
-                pyarrow.csv.ReadOptions(column_names=labels, block_size=CHUNK_BYTES // 4),
-                pyarrow.csv.ParseOptions(delimiter=self.text.delimiter),
-                pyarrow.csv.ConvertOptions(
-                    column_types=dict.fromkeys(labels, pa.string()),
-                    include_columns=[labels[position] for position in positions] + trailing,
-                    null_values=[""],
-                    strings_can_be_null=True,
-                    check_utf8=False,
-                ),
-            )
-        except pa.ArrowInvalid:
-            return None
-        lines = np.count_nonzero(np.frombuffer(chunk.rstrip(b"\r\n"), np.uint8) == 10) + 1
-        if lines != table.num_rows or any(table[c].null_count < lines for c in trailing):
-            return None
-        rows = np.arange(cursor.row + 1, cursor.row + 1 + lines)
-        cursor.offset += len(chunk)
-        cursor.line += lines
-        cursor.row += lines
-        return table.columns[: len(positions)], rows
+    def _pieces(self, positions: list[int]) -> Iterator[tuple[list[pa.ChunkedArray], RowNumbers]]:
+        text, cursor, width = self.text, replace(self.start), len(self.layout.names)
+        # Each chunk of a wide table costs an array per column.
+        size = CHUNK_BYTES * min(1 + width // 100, 8)
+        while chunk := _whole_lines(text.title, text.stream, cursor, size):
+            if not text.skips_spaces and (
+                parsed := parse_chunk(chunk, text.delimiter, self.length, width, positions)
+            ):
+                yield parsed.columns, parsed.rows + (cursor.row + 1)
+                cursor.offset += parsed.size
+                cursor.line += parsed.lines
+                cursor.row += parsed.records
+            else:
+                yield self._parse_slowly(cursor, cursor.offset + len(chunk), positions)
+        if cursor == self.start:
+            yield self._parse_slowly(cursor, 0, positions)
 
-    def _parse_any(
-        self, size: int, cursor: _Cursor, positions: list[int]
+    def _parse_slowly(
+        self, cursor: _Cursor, end: int, positions: list[int]
     ) -> tuple[list[pa.ChunkedArray], RowNumbers]:
-        width, end = len(self.layout.names), cursor.offset + min(size, limits.MEGABYTE)
+        width = len(self.layout.names)
         records, rows = [], []
         for line, record in self.text.records(cursor):
+            # In a table of one column, an empty line before the end is a row with a blank.
+            if not record and width == 1 and cursor.offset <= self.end:
+                record = [""]
             if len(record) == width or self._is_row(line, record):
                 records.append(record)
                 rows.append(cursor.row)
             if cursor.offset >= end:
                 break
-        columns = [arrays.from_values([row[i] or None for row in records]) for i in positions]
-        return [pa.chunked_array([column]) for column in columns], np.array(rows, np.int64)
+        by_column = list(zip(*records, strict=False)) or [()] * width
+        columns = (arrays.from_texts(by_column[position]) for position in positions)
+        return [pa.chunked_array([arrays.null_if_empty(c)]) for c in columns], np.array(rows, int)
 
     def _is_row(self, line: int, record: list[str]) -> bool:
         """Whether a record of unexpected length is a row, or a blank line. Refuses any other."""

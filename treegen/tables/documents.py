@@ -19,7 +19,7 @@ _DATE_OR_INTEGER = re.compile(
 
 def open_json(title: str, stream: Stream) -> Table:
     """An array of records, or one record after another."""
-    text = stream.read().decode()
+    text = stream.read().decode("utf-8-sig")
 
     def record(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         result = dict(pairs)
@@ -58,7 +58,7 @@ def open_json(title: str, stream: Stream) -> Table:
 def open_arff(title: str, stream: Stream) -> Table:
     import arff
 
-    text = _DECLARATION.sub(_readable, re.sub("\r\n?", "\n", stream.read().decode()))
+    text = _DECLARATION.sub(_readable, re.sub("\r\n?", "\n", stream.read().decode("utf-8-sig")))
     decoder = arff.ArffDecoder()
     try:
         content = decoder.decode(text.split("\n"))

@@ -23,7 +23,7 @@ _FEW_INTEGERS = 20
 def type_label(batch: Batch, name: str, convention: Convention) -> Typed:
     """The label as a feature whose categories are the classes."""
     cells = batch.columns[name]
-    kind = columns.value_type(cells.values)
+    kind = arrays.value_type(cells.values)
     if not columns.is_usable(kind):
         raise TreegenError(
             f"The label {quote(name)} holds {kind} values, which cannot be classes. "

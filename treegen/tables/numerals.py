@@ -68,12 +68,12 @@ def _size(texts: pa.Array | pa.ChunkedArray) -> int:
 
 def read_numbers(texts: pa.ChunkedArray, convention: Convention) -> Numbers:
     """Raises NotNumbers or Ambiguous."""
-    values = _plain(texts)
+    values = plain_values(texts)
     padding, markers = "", ()
     if values is None:
         texts, padding = trim(texts)
         texts, markers = _without_markers(texts)
-        values = _plain(texts)
+        values = plain_values(texts)
     if values is not None and (convention.with_points == "." or not _may_be_grouped(texts)):
         return Numbers(values, padding, markers)
     mark, doubtful = _decimal_mark(texts, convention)
@@ -82,7 +82,7 @@ def read_numbers(texts: pa.ChunkedArray, convention: Convention) -> Numbers:
     return Numbers(_convert(texts, mark), padding, markers, mark, doubtful)
 
 
-def _plain(texts: pa.ChunkedArray) -> Floats | None:
+def plain_values(texts: pa.ChunkedArray) -> Floats | None:
     """The values, if every cell is a plain number or null."""
     try:
         # A cast goes on to the end of a chunk after it has failed, and failing is slow.

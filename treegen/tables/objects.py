@@ -4,12 +4,14 @@ import datetime
 import math
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from treegen.messages import TreegenError, quote
 from treegen.tables import arrays
@@ -18,6 +20,7 @@ from treegen.tables.table import Cells, Table, table_in_memory
 from treegen.tree.labels import show
 
 _TITLE = "The table"
+_SAMPLE = 1000
 
 
 def open_object(data: Any) -> Table:
@@ -76,23 +79,41 @@ def arrow_cells(column: pa.ChunkedArray) -> Cells:
     return Cells(column)
 
 
+def _chunked(array: pa.Array | pa.ChunkedArray) -> pa.ChunkedArray:
+    return array if isinstance(array, pa.ChunkedArray) else pa.chunked_array([array])
+
+
 def _series_cells(series: Any) -> Cells:
     dtype = series.dtype
-    if (
-        isinstance(dtype, np.dtype)
-        and dtype.kind in "fiu"
-        and dtype.isnative
-        and dtype.itemsize <= 8
-    ):
+    if isinstance(dtype, np.dtype) and dtype.kind in "fiu" and dtype.isnative:
         # NaN stays in place, so that no copy is made.
-        return arrow_cells(pa.chunked_array([arrays.from_numpy(series.to_numpy())]))
+        values = series.to_numpy(np.float64 if dtype.itemsize > 8 else None)
+        return arrow_cells(_chunked(arrays.from_numpy(values)))
+    is_object = isinstance(dtype, np.dtype) and dtype.kind == "O"
+    if is_object or getattr(dtype, "storage", None) == "python":
+        return _object_cells(np.asarray(series.array, object))
     try:
-        column = pa.array(series) if dtype != object else pa.array(series, pa.string())
+        return arrow_cells(_chunked(pa.array(series)))
     except (pa.ArrowException, TypeError, OverflowError):
-        return value_cells(series.astype(object).where(series.notna(), None).tolist())
-    return arrow_cells(
-        column if isinstance(column, pa.ChunkedArray) else pa.chunked_array([column])
-    )
+        return value_cells(series.tolist())
+
+
+def _object_cells(objects: NDArray[np.object_]) -> Cells:
+    """Rows mostly share a few string objects, whose addresses are far quicker to hash."""
+    if len(objects) > _SAMPLE and len(set(map(id, objects[:_SAMPLE]))) * 2 < _SAMPLE:
+        addresses = arrays.from_numpy(np.frombuffer(objects.tobytes(), np.intp))
+        different, codes = arrays.distinct(pa.chunked_array([addresses]))
+        examples = np.empty(len(different), np.intp)
+        examples[codes] = np.arange(len(codes))
+        cells, indices = value_cells(objects[examples].tolist()), arrays.from_numpy(codes)
+        if cells.written or not arrays.is_text(cells.values.type):
+            return replace(cells, values=cells.values.take(indices))
+        coded = pa.DictionaryArray.from_arrays(indices, cells.values.chunk(0), safe=False)
+        return Cells(_chunked(coded))
+    try:
+        return Cells(_chunked(pa.array(objects, pa.string(), from_pandas=True)))
+    except (pa.ArrowException, TypeError):
+        return value_cells(objects.tolist())
 
 
 def value_cells(values: Sequence[Any]) -> Cells:

@@ -12,7 +12,7 @@ import pyarrow as pa
 from treegen.messages import TreegenError, quote, warn
 from treegen.tables import arrays
 from treegen.tables.coding import Coder
-from treegen.tables.columns import plain_value, value_type
+from treegen.tables.columns import plain_value
 from treegen.tables.dataset import Dataset
 from treegen.tables.header import folded
 from treegen.tables.labels import labelled_rows
@@ -134,7 +134,7 @@ def _raw_cells(coder: Coder, batch: Batch) -> list[Value | None]:
     raw: list[Any] = cells.values.to_pylist()
     if cells.written:
         raw = [cell or "" for cell in raw]
-    if feature.decimal_mark or pa.types.is_decimal(value_type(cells.values)):
+    if feature.decimal_mark or pa.types.is_decimal(arrays.value_type(cells.values)):
         return read
     try:
         for cell, value in set(zip(raw, read, strict=True)):

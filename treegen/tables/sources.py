@@ -2,6 +2,7 @@
 
 import os
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -45,7 +46,7 @@ def _open(data: Any, reading: ReadOptions, expected: Sequence[str], cleanup: Exi
     name = os.fsdecode(data) if is_path else str(getattr(data, "name", ""))
     title = "standard input" if name in ("<stdin>", "0") else name or "The stream"
     try:
-        stream = cleanup.enter_context(Path(name).open("rb")) if is_path else data
+        stream = cleanup.enter_context(Path(name).open("rb")) if is_path else data  # noqa: SIM115
         table = _open_stream(title, stream, reading, expected, cleanup)
     except OSError as error:
         raise TreegenError(f"Cannot read {title}: {error.strerror or error}.") from error
@@ -71,7 +72,7 @@ def _open_stream(
         return open_parquet(title, stream)
     stream = streams.as_utf8(title, stream, reading.encoding, cleanup)
     # By content, because standard input has no extension.
-    start = streams.first_bytes(stream, 1 << 16)
+    start = streams.first_bytes(stream, 1 << 16).removeprefix(BOM_UTF8)
     if _JSON.match(start) and not reading.delimiter:
         return open_json(title, stream)
     if _ARFF.match(start):

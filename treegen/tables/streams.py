@@ -73,7 +73,7 @@ def unpacked(title: str, stream: Stream, cleanup: ExitStack) -> Stream:
 
 
 def as_utf8(title: str, stream: Stream, encoding: str | None, cleanup: ExitStack) -> Stream:
-    """The same text as UTF-8 without a byte order mark."""
+    """The same text as valid UTF-8, perhaps with a byte order mark."""
     if encoding is None:
         # Blocks of ASCII read the same in every encoding, so they are no evidence.
         evidence = next((b for b in blocks(stream) if not b.isascii() or b"\0" in b), None)
@@ -81,7 +81,13 @@ def as_utf8(title: str, stream: Stream, encoding: str | None, cleanup: ExitStack
             stream.seek(0)
             return stream
         encoding = _detect(title, evidence, stream)
-    return _spooled(_recoded(title, stream, encoding), cleanup)
+    texts = _decoded(title, stream, encoding)
+    if encoding not in ("utf-8", "utf-8-sig"):
+        return _spooled(map(str.encode, texts), cleanup)
+    for _ in texts:
+        pass
+    stream.seek(0)
+    return stream
 
 
 def _detect(title: str, evidence: bytes, stream: Stream) -> str:
@@ -103,7 +109,7 @@ def _detect(title: str, evidence: bytes, stream: Stream) -> str:
     return encoding
 
 
-def _recoded(title: str, stream: Stream, encoding: str) -> Iterator[bytes]:
+def _decoded(title: str, stream: Stream, encoding: str) -> Iterator[str]:
     try:
         "".encode(encoding)  # refuses codecs that are not for text, such as zlib
         decoder = codecs.getincrementaldecoder(encoding)()
@@ -111,16 +117,12 @@ def _recoded(title: str, stream: Stream, encoding: str) -> Iterator[bytes]:
         raise TreegenError(
             f"--encoding {quote(encoding)} is unknown. Try utf-8, utf-16, gbk or windows-1252."
         ) from None
-    line = 1
     try:
-        for number, block in enumerate(blocks(stream)):
-            text = decoder.decode(block)
-            line += text.count("\n")
-            yield (text if number else text.lstrip("\ufeff")).encode()
-        yield decoder.decode(b"", final=True).encode()
+        yield from map(decoder.decode, blocks(stream))
+        yield decoder.decode(b"", final=True)
     except UnicodeError as error:
-        if isinstance(error, UnicodeDecodeError):
-            line += error.object[: error.start].count(b"\n")
+        unread = len(error.object) - error.start if isinstance(error, UnicodeDecodeError) else 0
+        line = 1 + first_bytes(stream, max(stream.tell() - unread, 0)).count(b"\n")
         raise TreegenError(
             f"{title}, line {line} is not valid {encoding}. Name the right --encoding."
         ) from None

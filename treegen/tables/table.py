@@ -9,7 +9,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from treegen.messages import TreegenError, quote
-from treegen.tables.arrays import Mask, from_numpy, is_text
+from treegen.tables.arrays import Mask, for_each, from_numpy, is_text, value_type
 from treegen.tables.notation import Convention
 
 RowNumbers = NDArray[Any]
@@ -45,7 +45,7 @@ class Batch:
     def row(self, index: int) -> list[str | None]:
         """The cells of a row that are text, with None for any other."""
         values = (cells.values for cells in self.columns.values())
-        return [each[index].as_py() if is_text(each.type) else None for each in values]
+        return [each[index].as_py() if is_text(value_type(each)) else None for each in values]
 
     def refusal(self, name: str, index: int, problem: str) -> TreegenError:
         """The error for one cell. `problem` goes on from the cell's value."""
@@ -88,15 +88,16 @@ def table_in_memory(
     positions = {name: position for position, name in enumerate(names)}
     numbers = np.arange(1, rows + 1) if isinstance(rows, int) else rows
 
+    def convert(name: str) -> Cells:
+        try:
+            return cells(positions[name])
+        except UnicodeEncodeError:
+            raise TreegenError(
+                f"{title}, column {quote(name)} holds text that is not valid Unicode."
+            ) from None
+
     def batches(wanted: Sequence[str]) -> Iterator[Batch]:
-        columns = {}
-        for name in wanted:
-            try:
-                columns[name] = cells(positions[name])
-            except UnicodeEncodeError:
-                raise TreegenError(
-                    f"{title}, column {quote(name)} holds text that is not valid Unicode."
-                ) from None
-        yield Batch(title, columns, numbers)
+        columns = for_each(convert, wanted, len(numbers))
+        yield Batch(title, dict(zip(wanted, columns, strict=True)), numbers)
 
     return Table(title, names, batches)

@@ -11,7 +11,8 @@ import pyarrow as pa
 
 from treegen.messages import TreegenError, counted, listing, logger, note, quote, warn
 from treegen.tables import arrays, dates, labels, screening
-from treegen.tables.columns import Typed, as_categories, is_usable, type_column, value_type
+from treegen.tables.arrays import value_type
+from treegen.tables.columns import Typed, as_categories, is_usable, type_column
 from treegen.tables.dataset import Dataset
 from treegen.tables.options import ColumnOptions, ReadOptions
 from treegen.tables.selection import Selection, select
@@ -20,6 +21,13 @@ from treegen.tables.table import Batch, RowNumbers, Table
 
 
 def read_dataset(data: Any, reading: ReadOptions, columns: ColumnOptions) -> Dataset:
+    dataset = _read(data, reading, columns)
+    # The cells' text is gone, and learning has a use for the memory.
+    pa.default_memory_pool().release_unused()
+    return dataset
+
+
+def _read(data: Any, reading: ReadOptions, columns: ColumnOptions) -> Dataset:
     with _notes_held_back() as first_notes:
         with open_table(data, reading) as table:
             chosen = select(table, columns)
@@ -53,8 +61,6 @@ def read_dataset(data: Any, reading: ReadOptions, columns: ColumnOptions) -> Dat
     features = [
         as_categories(batch, t) if t.feature.name in chosen.categorical else t for t in features
     ]
-    del batch
-    pa.default_memory_pool().release_unused()
     return Dataset(
         table.stem,
         chosen.label,

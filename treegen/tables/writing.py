@@ -15,9 +15,9 @@ import pyarrow.compute as pc
 from treegen import spreadsheets
 from treegen.files import replacing
 from treegen.messages import TreegenError
-from treegen.tables import arrays
-from treegen.tables.columns import value_type
-from treegen.tables.notation import PADDING, looks_like_number
+from treegen.tables import arrays, numerals
+from treegen.tables.arrays import value_type
+from treegen.tables.notation import NUMBER
 from treegen.tables.objects import as_text
 
 Columns = Sequence[pa.ChunkedArray]
@@ -26,7 +26,7 @@ Write = Callable[[Columns], None]
 _OTHER_FORMATS = {".xlsx", ".xls", ".ods", ".json", ".arff", ".gz", ".zip", ".feather", ".arrow"}
 # Of rows held as Python objects, or joined into one array of lines.
 _CELLS_AT_ONCE = 1 << 20
-_MAY_START_FORMULA = np.isin(np.arange(256), list(b"=+-@\t\r "))
+_MAY_START_FORMULA = np.isin(np.arange(256), list(b"=+-@\t\r"))
 
 
 @contextmanager
@@ -143,17 +143,18 @@ def _defused(texts: pa.Array) -> pa.Array:
     content, offsets = arrays.text_bytes(texts)
     if not len(content) or not _MAY_START_FORMULA[content.take(offsets[:-1], mode="clip")].any():
         return texts
-    suspect = arrays.matches(texts, r"(?s) *[=+\-@\t\r].*") & ~arrays.matches(
-        texts, r" *[+-][0-9.]*"
-    )
-    if not suspect.any():
+    if numerals.plain_values(texts) is not None:
         return texts
-    mask = arrays.from_numpy(suspect)
-    safe = [
-        text if looks_like_number(text.strip(PADDING)) else spreadsheets.as_text(text)
-        for text in texts.filter(mask).to_pylist()
-    ]
-    return pc.replace_with_mask(texts, mask, arrays.from_texts(safe))
+    signed = arrays.from_numpy(arrays.matches(texts, r"(?s)[=+\-@\t\r].*"))
+    suspects = texts.filter(signed)
+    # -1.234,5 and -5% are numbers too, but -A$1 refers to a cell.
+    numbers = arrays.matches(suspects, "|".join(NUMBER.values()))
+    numbers &= ~arrays.matches(suspects, ".*[A-DF-Za-df-z].*")
+    if numbers.all():
+        return texts
+    cells = zip(suspects.to_pylist(), numbers.tolist(), strict=True)
+    safe = [text if is_number else spreadsheets.as_text(text) for text, is_number in cells]
+    return pc.replace_with_mask(texts, signed, arrays.from_texts(safe))
 
 
 def _quoted(texts: pa.Array, delimiter: str) -> pa.Array:
