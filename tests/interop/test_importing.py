@@ -214,6 +214,16 @@ def test_thresholds_at_any_magnitude(scale):
     check(tree(), table=table, labels=np.arange(40) % 2)
 
 
+@pytest.mark.parametrize("float32", [False, True])
+def test_scalers_compute_in_the_precision_of_their_input(float32):
+    table, labels = customers()
+    table = table[NUMBERS].astype(np.float32)
+    model = make_pipeline(SimpleImputer(), StandardScaler(), MinMaxScaler(), tree())
+    graph = from_sklearn(model.fit(table, labels), float32=float32)
+    rows = edge_rows(graph, table).astype(np.float32 if float32 else np.float64)
+    assert_agrees(graph, model, rows)
+
+
 def test_a_split_on_being_missing_has_no_threshold():
     table = pd.DataFrame({"x": [1, 2, np.nan, np.nan]})
     graph = check(tree(), table=table, labels=list("aabb"))

@@ -71,13 +71,19 @@ def refusal(model, **keywords):
             "SimpleImputer (step 'simpleimputer') looks for exact values in column 'x'",
         ),
         (
+            before_tree(
+                make_column_transformer((StandardScaler(copy=False), ["x"]), ("passthrough", ["x"]))
+            ),
+            "StandardScaler (step 'standardscaler') may overwrite a column",
+        ),
+        (
             GridSearchCV(DecisionTreeClassifier(), {"max_depth": [1]}, cv=2, refit=False),
             "GridSearchCV has no best estimator. Fit it with refit=True.",
         ),
     ],
 )
 def test_models_that_cannot_be_imported(model, message):
-    assert message in refusal(model.fit(TABLE, LABELS))
+    assert message in refusal(model.fit(TABLE.copy(), LABELS))
 
 
 @pytest.mark.parametrize("given", ["model.pkl", None, TABLE, np.eye(2), DecisionTreeClassifier])

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from treegen.interop.boundaries import Splits
+from treegen.interop.naming import plain
 from treegen.interop.steps import Doubles
 from treegen.messages import TreegenError
 from treegen.tree.features import Value
@@ -23,10 +24,7 @@ class FittedTree:
 
     def __init__(self, classifier: Any) -> None:
         tree = classifier.tree_
-        self.classes: tuple[Value, ...] = tuple(
-            label.item() if isinstance(label, np.generic) else label
-            for label in classifier.classes_
-        )
+        self.classes: tuple[Value, ...] = tuple(map(plain, classifier.classes_))
         self.left: list[int] = tree.children_left.tolist()
         self.right: list[int] = tree.children_right.tolist()
         # Which of the tree's input columns a node tests. Negative at a leaf.

@@ -3,6 +3,7 @@
 import warnings
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from itertools import count
 from typing import Any
 
@@ -15,6 +16,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from treegen.interop.columns import CategoryColumn, NumberColumn, feature_of
 from treegen.interop.fitted import FittedTree
+from treegen.interop.naming import DEFAULT_LABEL, column_names
 from treegen.interop.steps import (
     NamedStep,
     RawColumn,
@@ -27,7 +29,7 @@ from treegen.interop.steps import (
 )
 from treegen.messages import TreegenError, listing, note, quote, suggestion
 from treegen.tree.features import Feature
-from treegen.tree.graph import Graph, to_graph
+from treegen.tree.graph import Graph, from_graph, to_graph
 from treegen.tree.model import ROOT, Node, Tree
 from treegen.tree.validation import validated
 
@@ -40,19 +42,24 @@ Column = NumberColumn | CategoryColumn
 def from_sklearn(
     model: object,
     *,
-    label: str = "class",
+    label: str = "",
     name: str = "",
     feature_names: Sequence[str] | None = None,
     booleans: Collection[str] = (),
+    float32: bool = False,
 ) -> Graph:
     """The graph that answers as a fitted `DecisionTreeClassifier` does, given raw columns.
 
     The tree may end a `Pipeline`, and either may be the best estimator of a search. scikit-learn
     does not record the class column's name (`label`), what to call generated code (`name`), the
-    columns of an array (`feature_names`), or which unencoded columns hold true and false
-    (`booleans`).
+    columns of an array (`feature_names`), which unencoded columns hold true and false
+    (`booleans`), or that its scalers are given float32 data and so compute in it (`float32`).
     """
     *steps, (last, classifier) = named = _steps(model)
+    if hasattr(classifier, "graph_") and not (steps or booleans) and feature_names is None:
+        # A TreeClassifier, such as the best estimator of a search.
+        tree = from_graph(classifier.graph_)
+        return to_graph(replace(tree, name=name or tree.name, label=label or tree.label))
     _check_classifier(last, classifier)
     for step in steps:
         check_supported(*step)
@@ -64,19 +71,20 @@ def from_sklearn(
             "Fit one tree per column."
         )
     raw = [RawColumn(each) for each in _column_names(named, feature_names, booleans)]
+    dtype = np.dtype(np.float32 if float32 else np.float64)
     # The steps are tried on unseen categories and on the largest doubles, on purpose.
     with (
         warnings.catch_warnings(action="ignore"),
         np.errstate(all="ignore"),
         config_context(assume_finite=True),
     ):
-        signals = trace(steps, [Signal(column) for column in raw])
+        signals = trace(steps, [Signal(column, dtype) for column in raw])
         if len(signals) != classifier.n_features_in_:
             raise wrong_width(last, classifier, len(signals))
         fitted = FittedTree(classifier)
         features, columns = _columns(raw, signals, fitted, booleans)
         nodes = _nodes(fitted, columns)
-    learning = {"algorithm": "scikit-learn"}
+    label, learning = label or DEFAULT_LABEL, {"algorithm": "scikit-learn"}
     tree = Tree(name, label, fitted.classes, features, nodes, fitted.class_weights, learning)
     try:
         tree = validated(tree)
@@ -125,7 +133,7 @@ def _column_names(
     first = next(step for _, step in steps if hasattr(step, "n_features_in_"))
     width = first.n_features_in_
     if given is None:
-        given = getattr(first, "feature_names_in_", [f"x{i}" for i in range(width)])
+        given = column_names(first)
     names = [given] if isinstance(given, str) else list(map(str, given))
     if len(names) != width or len(set(names)) != width:
         raise TreegenError(

@@ -5,6 +5,7 @@ one raw column. Those functions are built from the fitted steps' own answers and
 """
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
@@ -26,6 +27,7 @@ from sklearn.preprocessing import (
     StandardScaler,
 )
 
+from treegen.interop.naming import plain
 from treegen.messages import TreegenError, quote
 
 # Doubles, or objects where cells may be text or None.
@@ -53,12 +55,12 @@ class Signal:
     """One column at some point in the pipeline."""
 
     column: RawColumn
+    # What scikit-learn holds the column as, which sets the precision of later arithmetic.
+    dtype: np.dtype[Any]
     compute: Callable[[Cells], Cells] = np.asarray
     # "raw": cells are as given, or filled in. "scaled": a monotonic function of those.
     # "coded": the same for all cells that no step singles out.
     stage: Literal["raw", "scaled", "coded"] = "raw"
-    # What scikit-learn holds the column as, which sets the precision of later arithmetic.
-    dtype: np.dtype[Any] = field(default=np.dtype(np.float64))
     sparse: bool = False
 
     def then(self, function: Callable[[Cells], Cells], **changes: Any) -> "Signal":
@@ -119,11 +121,21 @@ def _column_transformer(_: str, step: Any, signals: list[Signal]) -> list[Signal
         dtype = _common_type(signals)
         signals = [replace(signal, dtype=dtype) for signal in signals]
     outputs: list[Signal] = []
-    for name, transformer, _selector in step.transformers_:
-        chosen = [signals[position] for position in step._transformer_to_input_indices[name]]
-        if transformer == "drop" or not chosen:
-            continue
-        traced = trace(flattened(name, transformer), chosen)
+    parts = [
+        (name, transformer, positions)
+        for name, transformer, _selector in step.transformers_
+        if transformer != "drop" and (positions := step._transformer_to_input_indices[name])
+    ]
+    readers = Counter(position for *_, positions in parts for position in positions)
+    for name, transformer, positions in parts:
+        steps = list(flattened(name, transformer))
+        in_place = steps and getattr(steps[0][1], "copy", True) is False
+        if in_place and any(readers[position] > 1 for position in positions):
+            raise TreegenError(
+                f"{describe(*steps[0])} may overwrite a column that another step reads. "
+                "Fit it with copy=True."
+            )
+        traced = trace(steps, [signals[position] for position in positions])
         weight = (step.transformer_weights or {}).get(name)
         outputs += traced if weight is None else [_weighted(signal, weight) for signal in traced]
     return [replace(signal, sparse=step.sparse_output_) for signal in outputs]
@@ -174,7 +186,7 @@ def _imputer(name: str, step: Any, signals: list[Signal]) -> list[Signal]:
         placeholder = None
     for signal in signals:
         if signal.stage == "raw":
-            signal.column.placeholders.append(_plain(placeholder))
+            signal.column.placeholders.append(_as_key(placeholder))
         elif signal.stage == "scaled" and placeholder is not None and not is_nan(placeholder):
             raise _after_scaling(name, step, signal)
 
@@ -240,7 +252,7 @@ def _encoded(name: str, step: Any, signals: list[Signal], codes: Doubles) -> lis
     refuses_unseen = step.handle_unknown == "error"
     outputs = []
     for signal, fitted, row in zip(signals, step.categories_, codes.tolist(), strict=True):
-        categories = list(map(_plain, fitted))
+        categories = list(map(_as_key, fitted))
         if signal.stage == "scaled":
             raise _after_scaling(name, step, signal)
         if signal.stage == "raw":
@@ -248,7 +260,7 @@ def _encoded(name: str, step: Any, signals: list[Signal], codes: Doubles) -> lis
             signal.column.refuses_unseen |= refuses_unseen
         table = dict(zip(categories, row, strict=False))
         lookup = _Lookup(signal, table, math.nan if refuses_unseen else row[-1])
-        outputs.append(Signal(signal.column, lookup, "coded", np.dtype(step.dtype)))
+        outputs.append(Signal(signal.column, np.dtype(step.dtype), lookup, "coded"))
     return outputs
 
 
@@ -262,7 +274,7 @@ class _Lookup:
 
     def __call__(self, cells: Cells) -> Doubles:
         if cells is not self._cells:
-            values = map(_plain, self._source.compute(cells).tolist())
+            values = map(_as_key, self._source.compute(cells).tolist())
             self._answer = np.array([self._codes.get(value, self._unseen) for value in values])
             self._cells = cells
         return self._answer
@@ -291,11 +303,9 @@ def is_nan(value: object) -> bool:
     return isinstance(value, float | np.floating) and math.isnan(value)
 
 
-def _plain(value: object) -> object:
-    """A Python value for a numpy one, and always the same NaN, so that a dict can find it."""
-    if is_nan(value):
-        return math.nan
-    return value.item() if isinstance(value, np.number | np.bool_ | np.str_) else value
+def _as_key(value: object) -> object:
+    """A value that a dict can find: every NaN becomes the same object."""
+    return math.nan if is_nan(value) else plain(value)
 
 
 def _numbers(cells: Cells) -> Doubles:
