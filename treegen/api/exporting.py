@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal, Unpack, overload
 
 from treegen.api.keywords import ExportKeywords, check_keywords
+from treegen.garbage import collection_paused
 from treegen.targets import registry
 from treegen.targets.options import ExportOptions, Unseen
 from treegen.tree import explanation, storage
@@ -19,12 +20,14 @@ def export(  # type: ignore[overload-overlap]
 ) -> bytes: ...
 @overload
 def export(tree: Graph, target: str = "text", **options: Unpack[ExportKeywords]) -> str: ...
+@collection_paused()
 def export(tree: Graph, target: str = "text", **options: Unpack[ExportKeywords]) -> str | bytes:
     """The tree in a target's language. Only "png" gives bytes."""
     check_keywords(options, ExportKeywords)
     return registry.find(target).render(from_graph(tree), ExportOptions.pick(options))
 
 
+@collection_paused()
 def rules(tree: Graph) -> list[rule_making.Rule]:
     """The tree as IF/THEN rules, of which every row meets exactly one."""
     return rule_making.rules(from_graph(tree))
@@ -38,11 +41,13 @@ def explain(
     return explanation.explain(from_graph(tree), row, unseen_null)
 
 
+@collection_paused()
 def save(tree: Graph, path: str | PathLike[str]) -> None:
     """Write the tree as JSON."""
     storage.save(from_graph(tree), Path(path))
 
 
+@collection_paused()
 def load(path: str | PathLike[str]) -> Graph:
     """Read and validate a tree that `save` or `--save` wrote."""
     return to_graph(storage.load(Path(path)))

@@ -11,6 +11,7 @@ from typing import Annotated
 from typer import Option
 
 from treegen.files import replacing
+from treegen.garbage import collection_paused
 from treegen.messages import TreegenError, nearest, note, quote, warn
 from treegen.targets import registry
 from treegen.targets.options import ExportOptions
@@ -71,6 +72,7 @@ class Plan:
     def file(self) -> Path | None:
         return None if self._is_folder else self._path
 
+    @collection_paused()
     def render(self, tree: Tree) -> list[Product]:
         return [self._product(tree, name) for name in self.targets]
 

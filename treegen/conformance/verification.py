@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from treegen.conformance import cells, databases, programs
 from treegen.conformance.probes import Probes
 from treegen.conformance.runner import Answer, BrokenCode, RawRow, Runner
+from treegen.garbage import collection_paused
 from treegen.messages import TreegenError, counted, quote
 from treegen.targets import registry
 from treegen.targets.options import ExportOptions
@@ -71,6 +72,7 @@ def find_runner(target: str, dialect: str = "default", db: str | None = None) ->
     return programs.runner_for(registry.find(target))
 
 
+@collection_paused()
 def verify(
     tree: Tree,
     target: str,
@@ -94,10 +96,11 @@ def verify(
     judge = _Judge(tree, target, options)
     probes = Probes(tree)
     readable = [row for row in data if not judge.expected(row).error]
+    made = [probes.rows, cells.as_text(tree, probes), cells.non_finite(tree, probes)]
+    if isinstance(runner, databases.DatabaseRunner):
+        made = [[row for row in batch if runner.holds(tree, row)] for batch in made]
     batches = [
-        probes.rows,
-        cells.as_text(tree, probes),
-        cells.non_finite(tree, probes),
+        *made,
         *cells.unreadable(tree, probes),
         readable,
         # Apart, because one such row may fail a whole query.

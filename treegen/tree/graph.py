@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import networkx as nx
 
+from treegen.garbage import collection_paused
 from treegen.messages import TreegenError, quote
 from treegen.tree.features import Feature
 from treegen.tree.labels import branch_label, node_label
@@ -17,6 +18,7 @@ else:
     Graph = nx.DiGraph
 
 
+@collection_paused()
 def to_graph(tree: Tree) -> Graph:
     graph = Graph(
         name=tree.name,
@@ -47,6 +49,7 @@ def to_graph(tree: Tree) -> Graph:
     return graph
 
 
+@collection_paused()
 def from_graph(graph: Graph) -> Tree:
     """Validate a graph, which its user may have edited."""
     if not isinstance(graph, nx.DiGraph):

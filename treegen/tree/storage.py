@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from treegen.files import replacing
+from treegen.garbage import collection_paused
 from treegen.messages import TreegenError, quote
 from treegen.tree.features import Feature
 from treegen.tree.model import Condition, Node, Range, Tree, Validation
@@ -27,6 +28,7 @@ def save(tree: Tree, path: Path) -> None:
         file.write(content)
 
 
+@collection_paused()
 def dumps(tree: Tree) -> str:
     header = {
         "format": FORMAT,
@@ -80,6 +82,7 @@ def _branch_record(feature: Feature, child: int, condition: Condition) -> dict[s
     return record
 
 
+@collection_paused()
 def load(path: Path) -> Tree:
     document = _document(path)
     version = document.get("version")
