@@ -1,0 +1,117 @@
+"""Runs SQL on the user's own PostgreSQL or MySQL server, and creates nothing there."""
+
+import json
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from treegen.conformance.engines import (
+    SQL_TYPES,
+    Column,
+    Engine,
+    Query,
+    QueryFailed,
+    Result,
+    needing,
+)
+from treegen.messages import TreegenError
+from treegen.targets.sql.dialects import Dialect
+from treegen.targets.sql.names import identifier
+from treegen.tree.features import Feature, Value
+
+
+class Server(Engine, ABC):
+    """The user's own server. The rows are parameters of a read-only SELECT."""
+
+    # Well inside the packet size that servers allow by default.
+    most_cells = 100_000
+    # Run at the start of each query's transaction.
+    settings: tuple[str, ...] = ("SET TRANSACTION READ ONLY",)
+
+    def __init__(self, name: str, url: str | None) -> None:
+        problem = needing("sqlalchemy", "db") if url else f"needs --db URL of a {name} server"
+        super().__init__(name, problem)
+        self._url = url or ""
+
+    @abstractmethod
+    def table(self, dialect: Dialect, columns: Sequence[Column]) -> tuple[str, tuple[object, ...]]:
+        """A subquery that gives the cells, and its parameters."""
+
+    @contextmanager
+    def session(self, dialect: Dialect, before: str, after: str) -> Iterator[Query]:
+        import sqlalchemy
+
+        from treegen.tables.databases import _parsed, _without_secrets
+
+        def query(columns: Sequence[Column]) -> Result:
+            table, parameters = self.table(dialect, columns)
+            statement = _unformatted(before) + table + _unformatted(after)
+            try:
+                for setting in self.settings:
+                    connection.exec_driver_sql(setting)
+                result = connection.exec_driver_sql(statement, parameters)
+                return Result(list(result.keys()), result.fetchall())
+            except sqlalchemy.exc.DBAPIError as error:
+                raise QueryFailed(_without_secrets(str(error.orig), url)) from None
+            finally:
+                connection.rollback()
+
+        url = _parsed(self._url)
+        # The errors are not chained, since a traceback would show a driver's text uncleaned.
+        try:
+            connection = sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool).connect()
+        except (sqlalchemy.exc.SQLAlchemyError, ImportError, TypeError, ValueError) as error:
+            reason = _without_secrets(str(getattr(error, "orig", None) or error), url)
+            raise TreegenError(f"Cannot connect to --db: {reason}") from None
+        with connection:
+            version = ".".join(map(str, connection.dialect.server_version_info or ()))
+            is_mariadb = getattr(connection.dialect, "is_mariadb", False)
+            self.name = f"{'MariaDB' if is_mariadb else self.name.split()[0]} {version}"
+            yield query
+
+
+def _unformatted(sql: str) -> str:
+    return sql.replace("%", "%%")
+
+
+def _aliases(dialect: Dialect, columns: Sequence[Column]) -> list[str]:
+    return [_unformatted(identifier(dialect, column.name)) for column in columns]
+
+
+class PostgreSQL(Server):
+    # Compiling a large CASE takes far longer than running it on a few rows.
+    settings = (*Server.settings, "SET LOCAL jit = off")
+
+    def __init__(self, url: str | None) -> None:
+        super().__init__("PostgreSQL", url)
+
+    def table(self, dialect: Dialect, columns: Sequence[Column]) -> tuple[str, tuple[object, ...]]:
+        arrays = ", ".join(f"CAST(%s AS {SQL_TYPES[column.type]}[])" for column in columns)
+        names = ", ".join(_aliases(dialect, columns))
+        cells = tuple(list(column.cells) for column in columns)
+        return f"(SELECT * FROM unnest({arrays}) AS cells ({names}))", cells
+
+
+class MySQL(Server):
+    def __init__(self, url: str | None) -> None:
+        super().__init__("MySQL or MariaDB", url)
+
+    def holds(self, feature: Feature, cell: Value | None) -> bool:
+        return not isinstance(cell, float) or math.isfinite(cell)
+
+    def table(self, dialect: Dialect, columns: Sequence[Column]) -> tuple[str, tuple[object, ...]]:
+        types = SQL_TYPES | {"text": "TEXT CHARACTER SET utf8mb4"}
+        declared = ", ".join(
+            f"{alias} {types[column.type]} PATH '$.c{position}'"
+            for position, (alias, column) in enumerate(
+                zip(_aliases(dialect, columns), columns, strict=True)
+            )
+        )
+        # An absent key is NULL, which must stand for NaN too.
+        rows = [
+            {f"c{i}": cell for i, cell in enumerate(cells) if cell is not None and cell == cell}
+            for cells in zip(*(column.cells for column in columns), strict=True)
+        ]
+        table = f"(SELECT * FROM JSON_TABLE(%s, '$[*]' COLUMNS ({declared})) AS cells)"
+        return table, (json.dumps(rows),)

@@ -1,0 +1,1 @@
+"""A tree as SQL, for any engine in the dialect table."""

@@ -1,0 +1,81 @@
+"""What the CASE gives at a leaf: the label itself, or the key of a row of answers.
+
+A CASE has one result. So for probabilities or a rule number it picks a row of a constant table,
+and the tree is still written, and evaluated, only once.
+"""
+
+from collections.abc import Hashable
+
+from treegen.lower.leaves import plan_leaf
+from treegen.targets.options import ExportOptions
+from treegen.targets.sql.dialects import Dialect
+from treegen.targets.sql.literals import double, literal
+from treegen.targets.sql.names import for_comment, identifier, output_names
+from treegen.tree.labels import show
+from treegen.tree.model import Tree
+from treegen.tree.outcomes import Outcome
+from treegen.tree.rules import rule_numbers
+
+
+class Answers:
+    def __init__(self, tree: Tree, options: ExportOptions, dialect: Dialect) -> None:
+        self._tree = tree
+        self._dialect = dialect
+        self._proba = bool(options.proba)
+        self._rules = rule_numbers(tree) if options.rule else None
+        self._labels = {value: literal(dialect, value) for value in tree.classes}
+        self._rows: dict[Hashable, tuple[int, Outcome]] = {}
+        self.in_table = self._proba or options.rule
+        prediction, rule, probabilities = output_names(tree)
+        names = [prediction, *probabilities * self._proba, *[rule] * options.rule]
+        # The columns that the statement adds.
+        self.columns = [identifier(dialect, name) for name in names]
+
+    def identity(self, outcome: Outcome) -> Hashable:
+        return (
+            outcome.prediction,
+            self._proba and outcome.probabilities,
+            self._rules and self._rules[outcome.node],
+        )
+
+    def result(self, outcome: Outcome) -> tuple[str, str]:
+        """What the CASE gives for this outcome, and a remark."""
+        remark = plan_leaf(self._tree, outcome, proba=False).remark
+        if not self.in_table:
+            return self._labels[outcome.prediction], remark
+        # A rule may have two sets of probabilities, so then its number is no key.
+        new = self._rules[outcome.node] if self._rules and not self._proba else len(self._rows) + 1
+        key, _ = self._rows.setdefault(self.identity(outcome), (new, outcome))
+        label = for_comment(show(outcome.prediction))
+        return str(key), f"{label}: {remark}" if label else remark
+
+    def selected(self) -> list[str]:
+        """The added columns, taken from the table of answers, `a`."""
+        probabilities = self.columns[1 : 1 + len(self._tree.classes) * self._proba]
+        return [
+            f"CAST(a.{column} AS {self._dialect.double}) AS {column}"
+            if column in probabilities
+            else f"a.{column}"
+            for column in self.columns
+        ]
+
+    def table(self) -> tuple[str, list[str], str]:
+        """The opening, rows and closing of the table of every result given so far."""
+        syntax, names = self._dialect.rows, ["answer", *self.columns]
+        rows = [self._cells(*row) for row in sorted(self._rows.values(), key=lambda row: row[0])]
+        if syntax.first_row_names_columns:
+            rows[0] = [f"{cell} AS {name}" for cell, name in zip(rows[0], names, strict=True)]
+        columns = ", ".join(names)
+        return (
+            syntax.opening.format(columns=columns),
+            [syntax.row.format(cells=", ".join(cells)) for cells in rows],
+            syntax.closing.format(columns=columns),
+        )
+
+    def _cells(self, key: int, outcome: Outcome) -> list[str]:
+        cells = [str(key), self._labels[outcome.prediction]]
+        if self._proba:
+            cells += [double(self._dialect, share) for share in outcome.probabilities]
+        if self._rules:
+            cells.append(str(self._rules[outcome.node]))
+        return cells

@@ -1,0 +1,231 @@
+"""How each SQL engine differs. A new dialect is one entry of `DIALECTS`.
+
+In the formats, `{cell}` is a column of any type, and `{text}` an expression that is text.
+"""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from treegen.messages import TreegenError, quote, suggestion
+
+
+class Limit(NamedTuple):
+    """What happens to a statement of more than so many bytes."""
+
+    size: int
+    consequence: str
+    # No setting lifts a hard limit, so export refuses. Otherwise it warns.
+    hard: bool = False
+    views_only: bool = False
+
+
+class RowList(NamedTuple):
+    """How to write a constant table after `WITH name`. It may use `{columns}`."""
+
+    opening: str = "({columns}) AS (VALUES"
+    row: str = "({cells})"
+    separator: str = ","
+    closing: str = ")"
+    first_row_names_columns: bool = False
+
+
+_VALUES = RowList()
+_DERIVED_VALUES = RowList("AS (SELECT * FROM (VALUES", closing=") AS a ({columns}))")
+
+
+@dataclass(frozen=True)
+class Dialect:
+    # For `treegen targets`. Says whether the tests run it on a real engine.
+    summary: str
+
+    # Names.
+    quotes: str = '""'
+    names_take_escapes: bool = False
+    names_ignore_case: bool = True
+    # The engine cuts names short at this many bytes.
+    longest_name: int | None = None
+    # `${x}` is replaced before the statement is parsed, even inside quotes.
+    substitutes_variables: bool = False
+
+    # Literals. A character that should not appear raw is joined on by `character`, written with
+    # a backslash, turns the whole literal into hexadecimal, or stays raw for want of a way.
+    escapes: Literal["call", "backslash", "hex", "none"] = "call"
+    character: str = "CHR({code})"
+    concatenation: str = "||"
+    string_prefix: str = ""
+    holds_nul: bool = True
+    has_booleans: bool = True
+    # A short decimal is known to become the nearest double without an exponent.
+    plain_decimals: bool = True
+    # The parser rounds some numbers twice, and so misses the nearest double.
+    rounds_twice: bool = False
+    double: str = "DOUBLE"
+
+    # Reading text.
+    as_text: str = "CAST({cell} AS TEXT)"
+    # A text feature's column is cast as well, since it may hold integers.
+    casts_text_columns: bool = True
+    # Compares code point by code point, whatever the column's collation.
+    exact: str = "{text}"
+    # Added to both sides where comparison ignores trailing spaces. `exact` must add it too.
+    text_end: str = ""
+    trim: str = "TRIM({text}, {characters})"
+    # Needed where `trim` takes a string to remove, not a set of characters.
+    trim_by_pattern: str | None = None
+
+    # Reading numbers. `number` gives a double, or NULL for NaN and blank text.
+    number: str = "CAST({cell} AS DOUBLE PRECISION)"
+    # Where `number` gives 0 for blank text: an expression that is NULL for it.
+    number_witness: str | None = None
+    # Whether a cell is text, and whether trimmed text is other than `{pattern}`, a number.
+    # None where the statement must suit several engines.
+    is_text: str | None = None
+    malformed: str | None = None
+
+    # Joins `{columns}` to each row as `v`, so that a cell is read once, not at every test.
+    reads_once: tuple[str, str] | None = None
+    # Longer IN lists are slow, and are written with `long_list` instead.
+    longest_in_list: int | None = None
+    long_list: tuple[str, str] = ("", "")
+    rows: RowList = _VALUES
+    limits: tuple[Limit, ...] = ()
+
+
+_LATERAL = "CROSS JOIN LATERAL (SELECT"
+_UNRUN = "Written from the vendor's documentation and parsed, but never run."
+
+DIALECTS = {
+    "default": Dialect(
+        "One statement for SQLite, PostgreSQL and DuckDB. Run on all three.",
+        longest_name=63,
+        escapes="none",
+        holds_nul=False,
+        rounds_twice=True,
+        double="DOUBLE PRECISION",
+        casts_text_columns=False,
+    ),
+    "sqlite": Dialect(
+        "SQLite 3.35 or newer. Run on SQLite.",
+        # A name in double quotes that matches no column can pass for a string.
+        quotes="``",
+        character="CHAR({code})",
+        rounds_twice=True,
+        double="REAL",
+        exact="{text} COLLATE BINARY",
+        number="CAST({cell} AS REAL)",
+        number_witness="SIGN({cell})",
+        # Numbers sort before all text, and this is quicker than typeof().
+        is_text="{cell} >= ''",
+        malformed="SIGN({text}) IS NULL",
+    ),
+    "postgres": Dialect(
+        "PostgreSQL. Run on PostgreSQL.",
+        names_ignore_case=False,
+        longest_name=63,
+        holds_nul=False,
+        double="FLOAT8",
+        exact='{text} COLLATE "C"',
+        number="CASE WHEN TRIM(CAST({cell} AS TEXT)) <> '' "
+        "THEN NULLIF(CAST({cell} AS FLOAT8), 'NaN') END",
+        is_text="pg_typeof({cell}) <> ALL ('{{int2,int4,int8,float4,float8,numeric}}'::regtype[])",
+        malformed="{text} !~ {pattern}",
+        # OFFSET keeps the planner from copying the expressions into every test.
+        reads_once=(_LATERAL, "OFFSET 0) AS v"),
+    ),
+    "mysql": Dialect(
+        "MySQL 8 and MariaDB 10.6 or newer. Run on MariaDB only.",
+        quotes="``",
+        escapes="hex",
+        as_text="CONVERT({cell} USING utf8mb4)",
+        exact="CAST({text} AS BINARY)",
+        trim="TRIM({characters} FROM {text})",
+        trim_by_pattern="REGEXP_REPLACE({text}, {pattern}, '')",
+        number="IF(LOWER(TRIM({cell})) IN ('', 'nan'), NULL, CAST({cell} AS DOUBLE))",
+        is_text="COERCIBILITY({cell}) < 5",
+        malformed="{text} NOT REGEXP {pattern}",
+        rows=RowList("AS (", "SELECT {cells}", " UNION ALL", first_row_names_columns=True),
+        limits=(Limit(2**24, "is more than MariaDB's default max_allowed_packet"),),
+    ),
+    "duckdb": Dialect(
+        "DuckDB. Run on DuckDB.",
+        exact='{text} COLLATE "binary"',
+        number="NULLIF(TRY_CAST({cell} AS DOUBLE), 'NaN')",
+        is_text="(typeof({cell}) = 'VARCHAR' OR TRY_CAST({cell} AS DOUBLE) IS NULL)",
+        malformed="{text} !~ {pattern}",
+        reads_once=(_LATERAL, ") AS v"),
+    ),
+    "spark": Dialect(
+        "Spark SQL 4. Run on Spark in local mode.",
+        quotes="``",
+        substitutes_variables=True,
+        escapes="backslash",
+        as_text="CAST({cell} AS STRING)",
+        exact="{text} COLLATE UTF8_BINARY",
+        trim="BTRIM({text}, {characters})",
+        number="NANVL(TRY_CAST({cell} AS DOUBLE), NULL)",
+        is_text="typeof({cell}) LIKE 'string%'",
+        malformed="{text} NOT RLIKE {pattern}",
+        reads_once=(_LATERAL, ") AS v"),
+        limits=(Limit(50_000, "is more than Spark compiles, so it will run slowly"),),
+    ),
+    "sqlserver": Dialect(
+        f"SQL Server 2017 or newer. {_UNRUN}",
+        quotes="[]",
+        character="NCHAR({code})",
+        concatenation="+",
+        string_prefix="N",
+        has_booleans=False,
+        plain_decimals=False,
+        double="FLOAT",
+        as_text="CAST({cell} AS NVARCHAR(MAX))",
+        exact="({text} + N'|') COLLATE Latin1_General_100_BIN2",
+        text_end="|",
+        trim="TRIM({characters} FROM {text})",
+        number="CASE WHEN CAST({cell} AS NVARCHAR(MAX)) <> N'' THEN TRY_CAST({cell} AS FLOAT) END",
+        # The literal takes the column's type, and only as text does it keep both zeros.
+        is_text="CAST(CASE WHEN 1 = 0 THEN {cell} ELSE '00' END AS NVARCHAR(MAX)) = N'00'",
+        malformed="(TRY_CAST({text} AS FLOAT) IS NULL OR {text} LIKE N'%[^-+.0-9eE]%')",
+        reads_once=("CROSS APPLY (SELECT", ") AS v"),
+        rows=_DERIVED_VALUES,
+    ),
+    "bigquery": Dialect(
+        f"BigQuery. {_UNRUN}",
+        quotes="``",
+        names_take_escapes=True,
+        escapes="backslash",
+        double="FLOAT64",
+        as_text="CAST({cell} AS STRING)",
+        exact="COLLATE({text}, '')",
+        number="IF(IS_NAN(SAFE_CAST({cell} AS FLOAT64)), NULL, SAFE_CAST({cell} AS FLOAT64))",
+        is_text="TYPEOF({cell}) = 'STRING'",
+        malformed="NOT REGEXP_CONTAINS({text}, {pattern})",
+        reads_once=("CROSS JOIN UNNEST([STRUCT(", ")]) AS v"),
+        rows=RowList("AS (SELECT * FROM UNNEST([", "STRUCT({cells})", ",", "]))", True),
+        limits=(
+            Limit(256_000, "is more than a BigQuery view can hold", hard=True, views_only=True),
+            Limit(1_000_000, "is more than a BigQuery query can hold", hard=True),
+        ),
+    ),
+    "snowflake": Dialect(
+        f"Snowflake. {_UNRUN}",
+        names_ignore_case=False,
+        escapes="backslash",
+        plain_decimals=False,
+        as_text="CAST({cell} AS VARCHAR)",
+        exact="COLLATE({text}, '')",
+        number="IFF(LOWER(TRIM(CAST({cell} AS VARCHAR))) IN ('', 'nan'), "
+        "NULL, CAST({cell} AS DOUBLE))",
+        is_text="TYPEOF(TO_VARIANT({cell})) = 'VARCHAR'",
+        malformed="NOT REGEXP_LIKE({text}, {pattern})",
+        rows=_DERIVED_VALUES,
+        limits=(Limit(1_000_000, "is more than Snowflake recommends for a statement"),),
+    ),
+}
+
+
+def find_dialect(name: str) -> Dialect:
+    if name not in DIALECTS:
+        raise TreegenError(
+            f"There is no --dialect {quote(name)}. {suggestion(str(name), list(DIALECTS))}"
+        )
+    return DIALECTS[name]

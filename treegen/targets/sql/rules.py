@@ -1,0 +1,89 @@
+"""The `rules-sql` target: for each rule, the condition that picks its rows out of a table."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from treegen.lower.decisions import Check
+from treegen.targets.options import ExportOptions
+from treegen.targets.registry import Target
+from treegen.targets.rendering import render
+from treegen.targets.sql.conditions import Conditions
+from treegen.targets.sql.dialects import find_dialect
+from treegen.targets.sql.names import for_comment, qualified, table_parts, view_parts
+from treegen.tree.clauses import Clause
+from treegen.tree.labels import show
+from treegen.tree.model import Range, Tree
+from treegen.tree.rules import Rule, rules
+
+
+class Segment(NamedTuple):
+    number: int
+    remark: str
+    view: str | None
+    # Tests that are safe on any cell.
+    plain: list[str]
+    # Tests that must wait for the guards. Only CASE fixes an order of evaluation.
+    guards: list[str]
+    guarded: list[str]
+
+
+def _checks(clause: Clause) -> Iterator[Check]:
+    feature, missing, values = clause.feature, clause.missing, clause.values
+    if clause.negated and not clause.other:
+        excluded = set(values)
+        values = tuple(value for value in feature.codes if value not in excluded)
+    if clause.span == Range() or (clause.other and not values):
+        if not missing:
+            yield Check(feature, "present", False)
+    elif clause.span:
+        if clause.span.above > -math.inf:
+            yield Check(feature, ">", missing, clause.span.above)
+        if clause.span.up_to < math.inf:
+            yield Check(feature, "<=", missing, clause.span.up_to)
+    elif values:
+        yield Check(feature, "not in" if clause.other else "in", missing, values=values)
+    else:
+        yield Check(feature, "missing", True)
+
+
+def _segment(rule: Rule, conditions: Conditions, view: str | None) -> Segment:
+    plain: list[str] = []
+    guarded: list[str] = []
+    features = []
+    for clause in rule.conditions:
+        checks = list(_checks(clause))
+        if clause.feature.type == "text":
+            plain += [conditions.test(check, "  ").operand for check in checks]
+        elif checks:
+            guarded += [conditions.test(check, "    ").operand for check in checks]
+            features.append(clause.feature)
+    remark = " ".join(filter(None, [for_comment(show(rule.prediction)), f"({rule.evidence})"]))
+    guards = conditions.guards(features, "0", "    ")
+    return Segment(rule.number, remark, view, plain, guards, guarded)
+
+
+def _render(tree: Tree, options: ExportOptions) -> str:
+    dialect = find_dialect(options.dialect)
+    conditions = Conditions(dialect, tree.used_features, joins=False)
+
+    def view(rule: Rule) -> str | None:
+        if options.sql_form != "view":
+            return None
+        *schema, name = view_parts(tree, options, "_rule")
+        return qualified(dialect, [*schema, f"{name}_{rule.number}"])
+
+    return render(
+        "sql/rules.sql.j2",
+        options.template,
+        dialect=options.dialect,
+        form=options.sql_form,
+        label=for_comment(tree.label),
+        table=qualified(dialect, table_parts(tree, options)),
+        rules=[
+            _segment(rule, conditions, view(rule)) for rule in rules(tree, options.unseen == "null")
+        ],
+    )
+
+
+TARGET = Target("One WHERE condition per rule, in any --dialect", ".rules.sql", _render)
