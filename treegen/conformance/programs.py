@@ -79,14 +79,17 @@ class ProgramRunner:
         return [list(islice(remaining, len(batch))) for batch in batches]
 
     def _harness(self, tree: Tree, name: str, found: dict[str, str]) -> str:
-        conventions = self.language(name).conventions
+        kind = label_kind(self.language, tree)
+        language = self.language(name, kind)
+        conventions = language.conventions
         return render(
             f"{self.language.folder}/harness.j2",
             name=name,
             package=found.get("package"),
             proba="proba" in found,
             nullable="nullable" in found,
-            label_kind=label_kind(self.language, tree),
+            label_kind=kind,
+            language=language,
             inputs=plan_inputs(tree, Namespace(conventions.reserved), conventions.variables),
         )
 
@@ -130,7 +133,9 @@ def _word(cell: Value | None) -> str:
 def _answers(output: str, rows: int) -> list[Answer]:
     lines = output.splitlines()
     if len(lines) != rows:
-        raise BrokenCode(f"The code wrote {counted(len(lines), 'line')} for {counted(rows, 'row')}.")
+        raise BrokenCode(
+            f"The code wrote {counted(len(lines), 'line')} for {counted(rows, 'row')}."
+        )
     try:
         # Many rows share a leaf.
         answers = {line: _answer(line) for line in set(lines)}

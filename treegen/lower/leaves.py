@@ -7,8 +7,8 @@ from treegen.tree.features import Value
 from treegen.tree.model import ROOT, Node, Tree
 from treegen.tree.outcomes import Outcome
 
-# Decimals longer than 0.125 read better as the fraction that they came from.
-_SHORT_DECIMAL = 5
+# Decimals longer than 0.25 read better as the fraction that they came from.
+_SHORT_DECIMAL = 4
 
 
 @dataclass(slots=True)

@@ -1,7 +1,6 @@
 """Java 8 and later."""
 
 import html
-from collections.abc import Sequence
 from typing import ClassVar
 
 from treegen.lower.conditions import Condition, Group
@@ -12,7 +11,6 @@ from treegen.targets.languages.language import Language, Toolchain, comparing, w
 from treegen.targets.languages.layout import Layout
 from treegen.targets.languages.spelling import utf16_escape
 from treegen.targets.languages.target import target_for
-from treegen.tree.features import Value, ValueType
 
 _KEYWORDS = word_set("""
     abstract assert boolean break byte case catch char class const continue default do double else
@@ -80,6 +78,7 @@ class Java(Language):
         "long": "long",
         "number": "double",
     }
+    long_suffix = "L"
     escape = utf16_escape
     fixes_encoding = False
     tests: ClassVar = {
@@ -93,6 +92,7 @@ class Java(Language):
         "number": comparing("Double.isNaN({x})", "!Double.isNaN({x})", among="contains({v}, {x})"),
         "boolean": comparing("{x} == null", "{x} != null", "{v}.equals({x})", "!{v}.equals({x})"),
     }
+    boolean_states = ("Boolean.FALSE", "Boolean.TRUE")
 
     def text(self, value: str) -> str:
         # In a class file, NUL takes two bytes and a character beyond U+FFFF six.
@@ -104,20 +104,12 @@ class Java(Language):
             )
         return super().text(value)
 
-    def integer(self, value: int) -> str:
-        return f"{value}L" if abs(value) >= 2**31 else str(value)
-
     def comment(self, text: str) -> str:
         line = html.escape(super().comment(text), quote=False).replace("@", "&#64;")
         return "".join(c if c.isascii() or self.unicode else utf16_escape(c) for c in line)
 
     def reference(self, member: Function | Group) -> str:
         return f"{self.name}Part{member.part}.{member.name}" if member.part else member.name
-
-    def operands(self, type: ValueType, values: Sequence[Value]) -> list[str]:
-        if type == "boolean":
-            return ["Boolean.TRUE" if value else "Boolean.FALSE" for value in values]
-        return super().operands(type, values)
 
     def remark(self, condition: Condition) -> str:
         # An escaped name would tell a reader nothing.

@@ -59,6 +59,7 @@ class Language:
 
     label_types: ClassVar[Mapping[LabelKind, str]]
     largest_integer: ClassVar[float] = 2**63 - 1
+    long_suffix: ClassVar[str] = ""
     booleans: ClassVar[tuple[str, str]] = ("false", "true")
     escape: ClassVar[Callable[[str], str]]
     # If not, non-ASCII text is escaped unless `--unicode` is given.
@@ -66,12 +67,17 @@ class Language:
     fraction: ClassVar[str] = "{}.0 / {}"
 
     # By type and operator: "<=", ">", "==", "!=", "missing", "present", and "in" and "not in" for
-    # a named group. `{x}` is the variable, `{v}` the value or group, `{name}` the model's name.
+    # a named group. `{x}` is the variable, `{v}` the value or group, and `{name}` and `{NAME}` are
+    # the model's name.
     tests: ClassVar[Tests]
+    variable: ClassVar[str] = "{}"
+    # What a boolean input, which may also be missing, is compared with. By default, `booleans`.
+    boolean_states: ClassVar[tuple[str, str] | None] = None
     joiners: ClassVar[Mapping[str, str]] = {"or": "||", "and": "&&"}
 
-    def __init__(self, name: str, unicode: bool = False) -> None:
+    def __init__(self, name: str, label_kind: LabelKind, unicode: bool = False) -> None:
         self.name = name
+        self.label_kind = label_kind
         self.unicode = unicode or self.fixes_encoding
 
     def literal(self, value: Value) -> str:
@@ -79,16 +85,18 @@ class Language:
             return self.text(value)
         if isinstance(value, bool):
             return self.booleans[value]
-        return self.number(value) if isinstance(value, float) else self.integer(value)
+        return self.number(value) if isinstance(value, float) else str(value)
+
+    def label(self, value: Value) -> str:
+        """A class, spelled so that all the classes have one type."""
+        literal = self.literal(float(value) if self.label_kind == "number" else value)
+        return literal + self.long_suffix * (self.label_kind == "long")
 
     def text(self, value: str) -> str:
         return quoted(value, type(self).escape, self.unicode)
 
     def number(self, value: float) -> str:
         return repr(float(value)).replace("e+", "e")
-
-    def integer(self, value: int) -> str:
-        return str(value)
 
     def comment(self, text: str) -> str:
         return harmless(text)
@@ -106,14 +114,17 @@ class Language:
         """Values as an input of that type is compared with them."""
         if type == "number":
             return [self.number(float(value)) for value in values]
+        if type == "boolean" and (states := self.boolean_states):
+            return [states[bool(value)].format(NAME=self.name.upper()) for value in values]
         return [self.literal(value) for value in values]
 
     def comparisons(self, condition: Condition) -> list[str]:
         """Expressions that make up the condition when its joiner is put between them."""
         source = condition.input
         tests = self.tests[source.type]
+        variable = self.variable.format(source.name)
         return [
-            tests[operator].format(x=source.name, v=operand, name=self.name)
+            tests[operator].format(x=variable, v=operand, name=self.name, NAME=self.name.upper())
             for term in condition.terms
             for operator, operand in self._operations(source.type, term)
         ]

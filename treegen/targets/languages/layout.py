@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 # A longer list is packed several items to a line.
-_MOST_LINES = 6
+_MOST_LINES = 7
 # What a line of a list may end with.
 _BREAKS = ("(", ")", ", ")
 

@@ -11,7 +11,6 @@ from treegen.targets.languages.naming import model_name, name_from_stem, package
 from treegen.targets.options import ExportOptions
 from treegen.targets.registry import Target
 from treegen.targets.rendering import render
-from treegen.tree.features import Value
 from treegen.tree.labels import show
 from treegen.tree.model import ROOT, Tree
 
@@ -49,15 +48,12 @@ def label_kind(language: type[Language], tree: Tree) -> LabelKind:
 
 
 def _render(spec: type[Language], tree: Tree, options: ExportOptions) -> str:
-    language = spec(model_name(spec, tree, options), options.unicode)
-    package = package_name(spec, options)
     kind = label_kind(spec, tree)
+    language = spec(model_name(spec, tree, options), kind, options.unicode)
+    package = package_name(spec, options)
     proba, nullable = options.proba is not False, options.unseen == "null"
     program = plan_program(tree, language.conventions, proba, nullable)
-    labels: dict[Value, str] = {
-        label: language.literal(float(label) if kind == "number" else label)
-        for label in tree.classes
-    }
+    labels = {label: language.label(label) for label in tree.classes}
 
     def shares(leaf: Leaf, pattern: str) -> list[str]:
         return [pattern % (labels[each.label], language.probability(each)) for each in leaf.shares]
