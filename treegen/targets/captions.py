@@ -3,22 +3,11 @@
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
-from treegen.tree.clauses import category_words, range_words
-from treegen.tree.features import Value
+from treegen.tree.clauses import Words, category_words, extras, range_words
+from treegen.tree.features import Feature, Value
 from treegen.tree.model import ROOT, Node, Range, Tree
 from treegen.tree.regions import Choice, Exits, Subset, walk
 from treegen.tree.wording import legible, support
-
-
-@dataclass(slots=True)
-class Branch:
-    # With the feature's name and without: `job in (a, b)` and `a, b`.
-    test: str
-    label: str
-    # The categories that it lists, in the feature's order.
-    values: tuple[Value, ...] = ()
-    # What it takes besides: "other", "missing", "other/missing" or "".
-    also: str = ""
 
 
 @dataclass(slots=True)
@@ -27,7 +16,7 @@ class Caption:
     parent: int | None
     depth: int
     # None at the root.
-    branch: Branch | None
+    branch: Words | None
     # None at a leaf.
     feature: str | None
     prediction: str
@@ -52,41 +41,48 @@ def captions(
         if parent is not None:
             branch = _branch(tree.nodes[parent], key, usable.get(parent, {}), unseen_null)
         agreeing = None if node.branches else node.counts[tree.class_positions[node.prediction]]
+        stopping = usable.get(key, {}).get(None)
         yield Caption(
             key,
             parent,
             tree.depths[key],
             branch,
-            node.feature and legible(node.feature.name),
+            legible(node.feature.name) if node.feature else None,
             classes[node.prediction],
             support(sum(node.counts), agreeing),
-            key in usable and bool(_extras(node, usable[key].get(None), (), unseen_null)),
+            bool(node.feature and _unlisted(node.feature, stopping, (), unseen_null)),
         )
 
 
-def _branch(split: Node, child: int, exits: Exits, unseen_null: bool) -> Branch:
+def _branch(split: Node, child: int, exits: Exits, unseen_null: bool) -> Words:
+    feature, condition = split.feature, split.branches[child]
+    assert feature
+    values = listed_values(split, child)
+    also = _unlisted(feature, exits.get(child), values, unseen_null)
+    if isinstance(condition, Range):
+        return range_words(feature, condition, also)
+    if values:
+        return category_words(feature, values, also)
+    label = f"({also or 'nothing'})"
+    return Words(f"{legible(feature.name)} = {label}", label)
+
+
+def listed_values(split: Node, child: int) -> tuple[Value, ...]:
+    """The categories on a branch, in the feature's order."""
     feature, condition = split.feature, split.branches[child]
     assert feature
     if isinstance(condition, Range):
-        test, label = range_words(feature, condition)
-        return Branch(test, label, also=_extras(split, exits.get(child), (), unseen_null))
-    values = tuple(sorted(condition, key=feature.codes.__getitem__))
-    also = _extras(split, exits.get(child), values, unseen_null)
-    if values:
-        return Branch(*category_words(feature, values), values, also)
-    state = also or "nothing"
-    return Branch(f"{legible(feature.name)} = ({state})", f"({state})")
+        return ()
+    return tuple(sorted(condition, key=feature.codes.__getitem__))
 
 
-def _extras(split: Node, taken: Subset | None, listed: tuple[Value, ...], unseen_null: bool) -> str:
+def _unlisted(
+    feature: Feature, taken: Subset | None, listed: tuple[Value, ...], unseen_null: bool
+) -> str:
     """What goes one way at a split without being listed there."""
-    if taken is None:
-        return ""
-    other = False
-    if isinstance(taken, Choice) and taken.inverted:
-        assert split.feature
-        unlisted = split.feature.codes.keys() - taken.values if unseen_null else ()
-        other = not unseen_null or bool(set(unlisted).difference(listed))
-    elif isinstance(taken, Choice):
-        other = bool(taken.values.difference(listed))
-    return "/".join(["other"] * other + ["missing"] * taken.missing)
+    if not isinstance(taken, Choice):
+        return extras(False, taken is not None and taken.missing)
+    if taken.inverted and not unseen_null:
+        return extras(True, taken.missing)
+    known = feature.codes.keys() - taken.values if taken.inverted else taken.values
+    return extras(bool(known - set(listed)), taken.missing)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from treegen.messages import warn
-from treegen.targets.captions import captions
+from treegen.targets.captions import captions, listed_values
 from treegen.targets.options import ExportOptions
 from treegen.targets.registry import Target
 from treegen.targets.rendering import render
@@ -70,7 +70,7 @@ def _entries(tree: Tree) -> Iterator[_Entry]:
         yield _Entry(
             depth,
             "" if key == ROOT else _key(tree.nodes[tree.parents[key]], key),
-            node.feature and repr(node.feature.name),
+            repr(node.feature.name) if node.feature else None,
             repr(node.prediction),
             range(depth - 1, next_depth - 1, -1),
         )
@@ -82,7 +82,7 @@ def _key(split: Node, child: int) -> str:
     if isinstance(condition, Range):
         value = zero_or_one(feature, condition)
         return repr(branch_label(split, child) if value is None else value)
-    values = [repr(value) for value in sorted(condition, key=feature.codes.__getitem__)]
+    values = list(map(repr, listed_values(split, child)))
     values = values or ["..."] * (child == split.unlisted) + ["None"] * (child == split.missing)
     return values[0] if len(values) == 1 else f"({', '.join(values)})"
 

@@ -50,7 +50,8 @@ def _text(tree: Tree, options: ExportOptions) -> str:
 
 
 def _feature_cells(tree: Tree, rule: Rule, untested: str) -> list[str]:
-    tests = {clause.feature.name: clause.test for clause in rule.conditions}
+    words = ((clause.feature.name, clause.words) for clause in rule.conditions)
+    tests = {name: f"{each.label} {each.aside}".rstrip() for name, each in words}
     return [tests.get(feature.name, untested) for feature in tree.used_features]
 
 

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 from treegen.tree.features import Feature, Value
 from treegen.tree.labels import show, zero_or_one
@@ -13,6 +13,24 @@ from treegen.tree.wording import legible, members
 
 # Up to this many values are easier to read as a list than as the list of their opposites.
 _SHORT_LIST = 4
+
+
+class Words(NamedTuple):
+    """A condition as people read it."""
+
+    # With the feature's name, and without: `job in (a, b)` and `a, b`.
+    test: str
+    label: str
+    # What it takes besides: "other", "missing", "other/missing" or "".
+    also: str = ""
+
+    @property
+    def aside(self) -> str:
+        return self.also and f"(or {self.also})"
+
+    @property
+    def whole(self) -> str:
+        return f"{self.test} {self.aside}" if self.also else self.test
 
 
 @dataclass(frozen=True)
@@ -54,13 +72,8 @@ class Clause:
     def takes_nothing(self) -> bool:
         return not (self.span or self._known or self.other or self.missing)
 
-    @cached_property
-    def test(self) -> str:
-        """Without the feature's name, for a cell under it: `> 30 and <= 45`, `a, b`."""
-        return self._words[1]
-
     def __str__(self) -> str:
-        return self._words[0]
+        return self.words.whole
 
     def __repr__(self) -> str:
         return f"<Clause {self}>"
@@ -71,49 +84,46 @@ class Clause:
         return len(self.feature.codes) - len(self.values) if self.negated else len(self.values)
 
     @cached_property
-    def _words(self) -> tuple[str, str]:
+    def words(self) -> Words:
         name = legible(self.feature.name)
-        extras = ["other"] * self.other + ["missing"] * self.missing
+        also = extras(self.other, self.missing)
         if self.span == Range() or (self.negated and self.other and not self.values):
             state = "anything" if self.missing else "not missing"
-            return f"{name} is {state}", f"({state})"
+            return Words(f"{name} is {state}", f"({state})")
         if self.span:
-            full, short = range_words(self.feature, self.span)
-        elif not self._known:
-            state = " or ".join(extras)
-            return f"{name} is {state.replace('other', 'any other value')}", f"({state})"
-        elif not self.negated:
-            full, short = category_words(self.feature, self.values)
-        elif self._known <= max(_SHORT_LIST, len(self.values)) or not self.values:
+            return range_words(self.feature, self.span, also)
+        if not self._known:
+            state = also.replace("other", "any other value").replace("/", " or ")
+            return Words(f"{name} is {state}", f"({also})")
+        if not self.negated:
+            return category_words(self.feature, self.values, also)
+        if self._known <= max(_SHORT_LIST, len(self.values)) or not self.values:
             excluded = set(self.values)
             taken = tuple(value for value in self.feature.codes if value not in excluded)
-            full, short = category_words(self.feature, taken)
-        else:
-            listed = ", ".join(members(self.values))
-            full, short = f"{name} not in ({listed})", f"not in ({listed})"
-            extras = ["missing"] * self.missing
-        ending = f" (or {'/'.join(extras)})" if extras else ""
-        return full + ending, short + ending
+            return category_words(self.feature, taken, also)
+        test = f"not in ({', '.join(members(self.values))})"
+        return Words(f"{name} {test}", test, extras(False, self.missing))
 
 
-def range_words(feature: Feature, span: Range) -> tuple[str, str]:
-    """A range with the feature's name and without: `30 < age <= 45`, `> 30 and <= 45`."""
+def extras(other: bool, missing: bool) -> str:
+    return "/".join(["other"] * other + ["missing"] * missing)
+
+
+def range_words(feature: Feature, span: Range, also: str) -> Words:
     name = legible(feature.name)
     if (value := zero_or_one(feature, span)) is not None:
-        return f"{name} = {value}", str(value)
+        return Words(f"{name} = {value}", str(value), also)
     if span == Range():
-        return f"{name} is not missing", "(not missing)"
+        return Words(f"{name} is not missing", "(not missing)", also)
     above, up_to = map(show, span)
     if span.above == -math.inf:
-        return f"{name} <= {up_to}", f"<= {up_to}"
+        return Words(f"{name} <= {up_to}", f"<= {up_to}", also)
     if span.up_to == math.inf:
-        return f"{name} > {above}", f"> {above}"
-    return f"{above} < {name} <= {up_to}", f"> {above} and <= {up_to}"
+        return Words(f"{name} > {above}", f"> {above}", also)
+    return Words(f"{above} < {name} <= {up_to}", f"> {above} and <= {up_to}", also)
 
 
-def category_words(feature: Feature, values: tuple[Value, ...]) -> tuple[str, str]:
-    """Some categories with the feature's name and without: `job in (a, b)`, `a, b`."""
+def category_words(feature: Feature, values: tuple[Value, ...], also: str) -> Words:
     name, listed = legible(feature.name), ", ".join(members(values))
-    if len(values) == 1:
-        return f"{name} = {legible(values[0])}", listed
-    return f"{name} in ({listed})", listed
+    test = f"{name} = {legible(values[0])}" if len(values) == 1 else f"{name} in ({listed})"
+    return Words(test, listed, also)

@@ -99,7 +99,7 @@ def segments(tree: Tree) -> Iterator[Segment]:
             yield leftovers.pop()
         feature = tree.nodes[key].feature
         if feature is None:
-            yield joined.pop(key, None) or Segment((key,), region)
+            yield joined.pop(key, Segment((key,), region))
         elif None in exits:
             host = _host(tree, key, exits)
             if host is None:

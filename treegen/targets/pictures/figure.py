@@ -6,19 +6,30 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from treegen.messages import counted, warn
-from treegen.targets.captions import Branch, Caption, captions
+from treegen.targets.captions import Caption, captions, listed_values
 from treegen.targets.options import ExportOptions
 from treegen.targets.palette import class_colours, tint
 from treegen.targets.pictures.folding import visible_nodes
-from treegen.targets.pictures.wrapping import width, wrap, wrap_group
+from treegen.targets.pictures.wrapping import wrap, wrap_group
+from treegen.tree.clauses import Words
 from treegen.tree.model import ROOT, Tree
 from treegen.tree.rules import rule_numbers
 from treegen.tree.wording import legible, members, percent, support
 
 _THINNEST, _THICKEST = 1, 7
-# In Latin letters: about what a page holds in one line, when the picture is shrunk a little.
-_PAGE_WIDTH = 170
-_BOX_WIDTH = 19
+
+# "folded" stands for a subtree, or for some of a split's branches.
+Kind = Literal["split", "leaf", "folded"]
+
+
+class _Capacity(NamedTuple):
+    """About how many boxes of one level, and how many levels, are legible on a page."""
+
+    breadth: int
+    depth: int
+
+
+_DOWNWARD_PAGE, _SIDEWAYS_PAGE = _Capacity(6, 12), _Capacity(20, 4)
 
 
 class Swatch(NamedTuple):
@@ -32,13 +43,17 @@ class Swatch(NamedTuple):
 @dataclass(slots=True)
 class Box:
     id: str
-    # "folded" stands for a subtree, or for some of a split's branches.
-    kind: Literal["split", "leaf", "folded"]
+    kind: Kind
     title: list[str]
-    details: list[str]
-    # The position of its class, and the share of each class that has rows here.
-    predicted: int
+    rows: str
+    # A leaf's rule, or else the largest class: `64% yes`.
+    remark: list[str]
+    # By the position of each class that has rows here.
     shares: dict[int, float]
+    # The position of a leaf's class.
+    predicted: int | None = None
+    # `else yes`, at a split where rows can stop.
+    fallback: list[str] = field(default_factory=list)
 
 
 class Arrow(NamedTuple):
@@ -58,58 +73,56 @@ class Figure:
 
     @property
     def sideways(self) -> bool:
-        """Whether the tips are too wide for a page side by side, and so are stacked instead."""
-        labels = {arrow.target: arrow.label for arrow in self.arrows}
-        tips = [box.title + labels.get(box.id, []) for box in self.boxes if box.kind != "split"]
-        return sum(max(_BOX_WIDTH, *map(width, lines)) for lines in tips) > _PAGE_WIDTH
+        """Whether the picture fits an upright page better when it grows to the right."""
+        depths = {self.boxes[0].id: 1}
+        for arrow in self.arrows:
+            depths[arrow.target] = depths[arrow.source] + 1
+        levels = Counter(depths.values())
+        depth, breadth = len(levels), max(levels.values())
+        downward = max(breadth / _DOWNWARD_PAGE.breadth, depth / _DOWNWARD_PAGE.depth)
+        sideways = max(breadth / _SIDEWAYS_PAGE.breadth, depth / _SIDEWAYS_PAGE.depth)
+        return downward > max(sideways, 1)
 
 
 class Drawing:
     """Draws one tree, with as many boxes as a renderer can take."""
 
     def __init__(self, tree: Tree, options: ExportOptions) -> None:
-        self.tree = tree
-        self.depth = options.draw_depth
-        self.unseen_null = options.unseen == "null"
-        self.rules = rule_numbers(tree)
-        self.leaves = Counter(tree.leaves)
+        self._tree = tree
+        self._depth = options.draw_depth
+        self._unseen_null = options.unseen == "null"
+        self._rules = rule_numbers(tree)
+        self._leaves = Counter(tree.leaves)
         for key in reversed(tree.nodes):
             if key != ROOT:
-                self.leaves[tree.parents[key]] += self.leaves[key]
+                self._leaves[tree.parents[key]] += self._leaves[key]
 
     def figure(self, boxes: int | None = None) -> Figure:
-        tree = self.tree
-        visible = visible_nodes(tree, self.depth, boxes)
+        tree = self._tree
+        visible = visible_nodes(tree, self._depth, boxes)
         colours = zip(tree.classes, class_colours(len(tree.classes)), strict=True)
         swatches = [Swatch(wrap(legible(value)), colour, tint(colour)) for value, colour in colours]
         figure = Figure(wrap(legible(tree.label)), swatches)
-        partly_shown = []
-        stops = False
-        for caption in captions(tree, self.unseen_null, visible):
+        partly_shown = {}
+        for caption in captions(tree, self._unseen_null, visible):
             children = tree.nodes[caption.id].branches
             hidden = [child for child in children if child not in visible]
             is_open = len(hidden) < len(children)
             figure.boxes.append(self._box(caption, is_open))
             if caption.branch:
-                label = _arrow_label(caption.branch)
-                figure.arrows.append(
-                    self._arrow(caption.parent, figure.boxes[-1], label, [caption.id])
-                )
+                figure.arrows.append(self._arrow(caption.id, caption.branch))
             if is_open and hidden:
-                partly_shown.append((caption.id, hidden))
-            stops = stops or (is_open and caption.stops)
-        for key, hidden in partly_shown:
-            figure.boxes.append(self._remainder(key, hidden))
-            label = [counted(len(hidden), "more branch", "more branches")]
-            figure.arrows.append(self._arrow(key, figure.boxes[-1], label, hidden))
-        if stops:
+                partly_shown[caption.id] = hidden
+        for key, hidden in partly_shown.items():
+            self._add_remainder(figure, key, hidden)
+        if any(box.fallback for box in figure.boxes):
             figure.footnotes.append("“else” answers a missing or other value that no branch takes.")
-        if self.unseen_null:
+        if self._unseen_null:
             figure.footnotes.append("A value that training never saw gets no prediction.")
         return figure
 
     def warn_if_folded(self, figure: Figure, reason: str) -> None:
-        whole = len(visible_nodes(self.tree, self.depth))
+        whole = len(visible_nodes(self._tree, self._depth))
         if len(figure.boxes) < whole:
             warn(
                 f"The picture folds {whole:,} nodes into {len(figure.boxes):,}: {reason}. Choose "
@@ -117,52 +130,57 @@ class Drawing:
             )
 
     def _box(self, caption: Caption, is_open: bool) -> Box:
-        key, node = caption.id, self.tree.nodes[caption.id]
-        predicted = self.tree.class_positions[node.prediction]
-        shares = _shares(node.counts)
+        key, node = caption.id, self._tree.nodes[caption.id]
         if caption.feature is None:
-            rule = f" · rule {self.rules[key]}" if key in self.rules else ""
-            title = wrap(caption.prediction)
-            return Box(f"n{key}", "leaf", title, [caption.rows + rule], predicted, shares)
-        details = self._mixture(node.counts)
+            return Box(
+                f"n{key}",
+                "leaf",
+                wrap(caption.prediction),
+                caption.rows,
+                [f"rule {self._rules[key]}" if key in self._rules else "never reached"],
+                _shares(node.counts),
+                self._tree.class_positions[node.prediction],
+            )
         if not is_open:
-            title = [*wrap(caption.feature), f"+ {counted(self.leaves[key], 'leaf', 'leaves')}"]
-            return Box(f"n{key}", "folded", title, details, predicted, shares)
+            title = [*wrap(caption.feature), self._summary([key])]
+            return self._mixed_box(f"n{key}", "folded", title, node.counts)
+        box = self._mixed_box(f"n{key}", "split", wrap(caption.feature), node.counts)
         if caption.stops:
-            details += wrap(f"else {caption.prediction}")
-        return Box(f"n{key}", "split", wrap(caption.feature), details, predicted, shares)
+            box.fallback = wrap(f"else {caption.prediction}")
+        return box
 
-    def _remainder(self, key: int, hidden: list[int]) -> Box:
-        rows = (self.tree.nodes[child].counts for child in hidden)
+    def _mixed_box(self, name: str, kind: Kind, title: list[str], counts: Sequence[float]) -> Box:
+        shares, remark = _shares(counts), []
+        if shares:
+            largest = max(shares, key=shares.__getitem__)
+            remark = wrap(f"{percent(shares[largest])} {legible(self._tree.classes[largest])}")
+        return Box(name, kind, title, support(sum(counts)), remark, shares)
+
+    def _add_remainder(self, figure: Figure, key: int, hidden: list[int]) -> None:
+        rows = (self._tree.nodes[child].counts for child in hidden)
         counts = [sum(column) for column in zip(*rows, strict=True)]
-        title = [f"+ {counted(sum(self.leaves[child] for child in hidden), 'leaf', 'leaves')}"]
-        largest = counts.index(max(counts))
-        return Box(f"rest{key}", "folded", title, self._mixture(counts), largest, _shares(counts))
+        box = self._mixed_box(f"rest{key}", "folded", [self._summary(hidden)], counts)
+        label = [counted(len(hidden), "more branch", "more branches")]
+        figure.boxes.append(box)
+        figure.arrows.append(Arrow(f"n{key}", box.id, label, self._thickness(counts)))
 
-    def _mixture(self, counts: Sequence[float]) -> list[str]:
-        """`14 rows · 64% yes`, on two lines if it is long."""
-        rows, most = sum(counts), max(counts)
-        if not rows:
-            return [support(rows)]
-        share = f"{percent(most / rows)} {legible(self.tree.classes[counts.index(most)])}"
-        line = wrap(f"{support(rows)} · {share}")
-        return line if len(line) == 1 else [support(rows), *wrap(share)]
+    def _summary(self, folded: list[int]) -> str:
+        return f"… {counted(sum(self._leaves[key] for key in folded), 'leaf', 'leaves')}"
 
-    def _arrow(self, source: int | None, box: Box, label: list[str], ends: list[int]) -> Arrow:
-        nodes = self.tree.nodes
-        share = sum(sum(nodes[end].counts) for end in ends) / (sum(nodes[ROOT].counts) or 1)
-        thickness = _THINNEST + (_THICKEST - _THINNEST) * min(share, 1)
-        return Arrow(f"n{source}", box.id, label, round(thickness, 1))
+    def _arrow(self, key: int, branch: Words) -> Arrow:
+        parent = self._tree.parents[key]
+        values = listed_values(self._tree.nodes[parent], key)
+        single = legible(values[0]) if values else branch.label
+        label = wrap_group(members(values)) if len(values) > 1 else wrap(single)
+        if branch.also:
+            label.append(branch.aside)
+        return Arrow(f"n{parent}", f"n{key}", label, self._thickness(self._tree.nodes[key].counts))
+
+    def _thickness(self, counts: Sequence[float]) -> float:
+        share = min(1, sum(counts) / (sum(self._tree.nodes[ROOT].counts) or 1))
+        return round(_THINNEST + (_THICKEST - _THINNEST) * share, 1)
 
 
 def _shares(counts: Sequence[float]) -> dict[int, float]:
     rows = sum(counts)
     return {position: count / rows for position, count in enumerate(counts) if count}
-
-
-def _arrow_label(branch: Branch) -> list[str]:
-    if len(branch.values) > 1:
-        lines = wrap_group(members(branch.values))
-    else:
-        lines = wrap(legible(branch.values[0]) if branch.values else branch.label)
-    return [*lines, f"(or {branch.also})"] if branch.also else lines

@@ -7,17 +7,22 @@ from itertools import accumulate, pairwise
 
 from treegen.messages import TreegenError
 from treegen.targets.options import ExportOptions
-from treegen.targets.pictures.figure import Drawing, Figure
+from treegen.targets.pictures.figure import Box, Drawing, Figure
+from treegen.targets.pictures.wrapping import width
 from treegen.targets.registry import Target
 from treegen.targets.rendering import render
 from treegen.tree.model import Tree
 
-# Beyond these, layout takes long, and a PNG passes the 32,767 pixels at which it is shrunk.
+# With more boxes than these, nobody could find their way in the picture.
 SVG_BOXES = 1000
 PNG_BOXES = 150
-_PNG_DPI = 144
+# Sharp on dense screens; a larger picture is shrunk to 8,064 pixels, to bound its memory.
+_PNG_FLAGS = ("-Gdpi=144", "-Gsize=56,56")
+# Past this, Graphviz takes minutes to straighten a layout unless told not to.
+_FINE_LAYOUT_BOXES = 3000
 _BAR_POINTS = 84
-_LEGEND_CLASSES = 36
+_DETAIL_WIDTH = 26
+_LEGEND_CLASSES = 22
 
 
 def _text(line: str) -> str:
@@ -26,12 +31,22 @@ def _text(line: str) -> str:
 
 
 def _quoted(lines: list[str]) -> str:
-    text = "\\n".join(line.replace("\\", "\\\\") for line in lines)
-    return '"' + text.replace("&", "&amp;").replace('"', '\\"') + '"'
+    """Graphviz puts a label hard against its edge, so each line gets a margin."""
+    escaped = (
+        line.replace("\\", "\\\\").replace("&", "&amp;").replace('"', '\\"') for line in lines
+    )
+    ending = "\\l" if len(lines) > 1 else ""
+    return '"' + "".join(f"  {line}  {ending}" for line in escaped) + '"'
 
 
 def _marked_up(lines: list[str]) -> str:
     return "<br/>".join(map(_text, lines))
+
+
+def _details(box: Box) -> list[str]:
+    parts = [box.rows, *box.remark]
+    line = " · ".join(parts)
+    return [*([line] if width(line) <= _DETAIL_WIDTH else parts), *box.fallback]
 
 
 def _bar(shares: dict[int, float]) -> list[tuple[int, int]]:
@@ -47,9 +62,12 @@ def _source(figure: Figure, options: ExportOptions) -> str:
         options.template,
         figure=figure,
         legend=figure.classes if len(figure.classes) <= _LEGEND_CLASSES else [],
+        rough_layout=len(figure.boxes) > _FINE_LAYOUT_BOXES,
         quoted=_quoted,
         marked_up=_marked_up,
+        details=_details,
         bar=_bar,
+        bar_width=_BAR_POINTS,
     )
 
 
@@ -80,7 +98,7 @@ def _svg(tree: Tree, options: ExportOptions) -> str:
 
 
 def _png(tree: Tree, options: ExportOptions) -> bytes:
-    return _drawn(tree, options, PNG_BOXES, "png", f"-Gdpi={_PNG_DPI}")
+    return _drawn(tree, options, PNG_BOXES, "png", *_PNG_FLAGS)
 
 
 DOT = Target("Graphviz source of the whole tree", ".dot", _dot)

@@ -29,7 +29,7 @@ def _source(figure: Figure, options: ExportOptions) -> str:
         options.template,
         figure=figure,
         label=_label,
-        predicted=sorted({box.predicted for box in figure.boxes if box.kind == "leaf"}),
+        predicted=sorted({box.predicted for box in figure.boxes if box.predicted is not None}),
         links_by_width=dict(sorted(links_by_width.items())),
     )
 

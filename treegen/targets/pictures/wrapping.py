@@ -4,8 +4,10 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-LINE_WIDTH = 26
+LINE_WIDTH = 32
 _MOST_LINES = 6
+# A group is wrapped sooner than a value is broken.
+_GROUP_WIDTH = 22
 _MOST_LINES_OF_A_VALUE = 3
 
 
@@ -35,7 +37,7 @@ def wrap_group(values: Sequence[str]) -> list[str]:
     for position, value in enumerate(values):
         left = len(values) - position
         item = f"{value}," if left > 1 else value
-        if lines and width(f"{lines[-1]} {item}") <= LINE_WIDTH:
+        if lines and width(f"{lines[-1]} {item}") <= _GROUP_WIDTH:
             lines[-1] += f" {item}"
         elif len(lines) >= _MOST_LINES and left > 1:
             return [*lines, f"and {left:,} more"]

@@ -1,0 +1,1 @@
+"""The tree as one self-contained HTML page."""

@@ -1,0 +1,44 @@
+"""The generated code that the page shows and runs."""
+
+from dataclasses import replace
+
+from treegen.messages import TreegenError, warn
+from treegen.targets import registry
+from treegen.targets.options import ExportOptions
+from treegen.tree.model import Tree
+
+_ALWAYS = {"python": "Python", "java": "Java", "sql": "SQL"}
+_IF_SMALL = {"c": "C", "csharp": "C#", "go": "Go", "rust": "Rust"}
+SMALL_TREE_LEAVES = 200
+
+
+def listings(tree: Tree, options: ExportOptions) -> dict[str, str]:
+    """Each language's title, and what its target writes. The form runs the JavaScript."""
+    titles = _ALWAYS | _IF_SMALL if len(tree.leaves) <= SMALL_TREE_LEAVES else _ALWAYS
+    found = {}
+    for target, title in titles.items():
+        try:
+            found[title] = _source(target, tree, replace(options, template=None))
+        except TreegenError as error:
+            # One engine's size cap, or a title that is no class name, need not cost the report.
+            warn(f"The page has no {title} code. {error}")
+    return found | {"JavaScript": _source("javascript", tree, ExportOptions(unseen=options.unseen))}
+
+
+def tracer(tree: Tree) -> str:
+    """JavaScript for the same splits, in which a probability tells where the row stopped.
+
+    At the node in position `i` of `n`, class 1 has probability `i / n`. A class for each node
+    would be plainer, but would take `n` squared counts.
+    """
+    size = len(tree.nodes)
+    nodes = {
+        key: replace(node, counts=(size - position, position), prediction=int(2 * position > size))
+        for position, (key, node) in enumerate(tree.nodes.items())
+    }
+    copy = Tree("tracer", "node", (0, 1), tree.features, nodes)
+    return _source("javascript", copy, ExportOptions())
+
+
+def _source(target: str, tree: Tree, options: ExportOptions) -> str:
+    return str(registry.find(target).render(tree, options))
