@@ -129,6 +129,10 @@ ARRANGEMENTS = {
         columns(coded=ordinal(dtype=np.float32)).set_output(transform="pandas"),
         make_column_transformer((StandardScaler(), ["coded__job"]), remainder=MinMaxScaler()),
     ],
+    "arrays between steps": [
+        columns(coded=ordinal(dtype=np.float32)),
+        make_column_transformer((StandardScaler(), [3]), remainder=MinMaxScaler()),
+    ],
     "nested": [make_column_transformer((columns(MinMaxScaler()), [*CODED, *NUMBERS]))],
     "one column twice": [
         make_column_transformer(

@@ -6,6 +6,7 @@ from operator import mul
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from treegen.interop.boundaries import Splits
 from treegen.interop.naming import plain
@@ -16,7 +17,7 @@ from treegen.tree.model import Node
 from treegen.tree.outcomes import majority
 
 # scikit-learn keeps shares of sums of weights, so a whole count comes back only this nearly.
-_ROUNDING = 1e-11
+_ROUNDING = 1e-12
 
 
 class FittedTree:
@@ -37,7 +38,7 @@ class FittedTree:
                 "The tree was fitted with negative weights, so its leaves hold no probabilities. "
                 "Fit it with weights of zero or more."
             )
-        self._counts, self.class_weights = _counts(weighted, tree.n_node_samples)
+        self._counts, self.class_weights = _counts(weighted, tree.n_node_samples, tree.feature < 0)
         self._winners: list[int] = self.probabilities.argmax(axis=1).tolist()
         self._weights: list[float] = tree.weighted_n_node_samples.tolist()
         self._impurities: list[float] = (tree.impurity * tree.weighted_n_node_samples).tolist()
@@ -66,20 +67,24 @@ class FittedTree:
         return Node(self.classes[winner], counts)
 
 
-def _counts(weighted: Doubles, rows: Doubles) -> tuple[list[list[float]], tuple[float, ...] | None]:
+def _counts(
+    weighted: Doubles, rows: Doubles, leaves: NDArray[np.bool_]
+) -> tuple[list[list[float]], tuple[float, ...] | None]:
     """Rows per class and the classes' weights, or else the weighted rows themselves.
 
     scikit-learn keeps neither, but each node's number of rows gives an equation for the weights.
     """
 
-    def explain(counts: Doubles, weights: Doubles | float) -> bool:
-        return bool(np.allclose(counts * weights, weighted, rtol=_ROUNDING, atol=0))
+    def fits_leaves(estimate: Doubles) -> bool:
+        return bool(np.allclose(estimate[leaves], weighted[leaves], rtol=_ROUNDING, atol=0))
 
     whole = weighted.round()
-    is_whole = explain(whole, 1.0) and whole.max() < 2**53
+    is_whole = fits_leaves(whole) and whole.max() < 2**53
     if not (is_whole and (whole.sum(axis=1) == rows).all()):
         counts = (weighted * np.linalg.lstsq(weighted, rows)[0]).round()
-        weights = weighted[0] / np.maximum(counts[0], 1)
-        if explain(counts, weights) and (counts.sum(axis=1) == rows).all():
+        # Each weight comes from its shortest sum, which has gathered the least rounding.
+        shortest = np.where(counts > 0, counts, np.inf).argmin(axis=0), range(counts.shape[1])
+        weights = weighted[shortest] / np.maximum(counts[shortest], 1)
+        if fits_leaves(counts * weights) and (counts.sum(axis=1) == rows).all():
             return counts.astype(np.int64).tolist(), tuple(weights.tolist())
     return (whole.astype(np.int64) if is_whole else weighted).tolist(), None
