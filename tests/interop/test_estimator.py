@@ -106,10 +106,12 @@ def test_searches_and_cross_validation(penguins, caplog):
     assert not caplog.records
 
 
-def test_importances_follow_the_columns(weather):
-    model = TreeClassifier(ignore=[2]).fit(*weather)
+@pytest.mark.parametrize("ignore", ["humidity", [2], np.array([False, False, True, False])])
+def test_importances_follow_the_columns(weather, ignore):
+    table, labels = weather
+    model = TreeClassifier(ignore=ignore).fit(table.rename(columns={"outlook": ""}), labels)
     shares = dict(zip(model.feature_names_in_, model.feature_importances_, strict=True))
-    assert shares["humidity"] == 0 < shares["outlook"]
+    assert shares["humidity"] == 0 < shares[""]
     assert sum(shares.values()) == pytest.approx(1)
 
 

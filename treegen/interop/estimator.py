@@ -15,6 +15,7 @@ from treegen.interop.naming import DEFAULT_LABEL, column_names, plain
 from treegen.learn.learner import learn
 from treegen.learn.options import Algorithm, LearnOptions
 from treegen.messages import TreegenError, listing
+from treegen.tables import header
 from treegen.tables.coding import Coder
 from treegen.tables.dataset import Dataset
 from treegen.tables.options import ColumnOptions, ReadOptions
@@ -27,8 +28,8 @@ from treegen.tree.importance import importances
 from treegen.tree.model import Tree
 from treegen.tree.outcomes import Outcome, outcome
 
-# Columns by name or by position.
-Columns = Sequence[str | int]
+# Columns by name, by position, or as a mask.
+Columns = Sequence[str] | Sequence[int]
 
 
 class TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -99,7 +100,11 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def feature_importances_(self) -> NDArray[np.float64]:
         """Each column's share of the tree's gain."""
         shares = importances(self._tree())
-        return np.array([shares.get(name, 0.0) for name in column_names(self)])
+        return np.array([shares.get(name, 0.0) for name in self._names()])
+
+    def _names(self) -> list[str]:
+        """The columns as reading names them, which differs for a blank heading."""
+        return header.column_names("X", column_names(self))
 
     def _checked(self, X: Any, **keywords: Any) -> Any:
         data = checked(X, self)
@@ -108,7 +113,7 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return data
 
     def _dataset(self, data: Any, positions: Rows, label: str) -> Dataset:
-        names = column_names(self)
+        names = self._names()
         label = label or DEFAULT_LABEL
         while label in names:
             label += "_"
@@ -138,7 +143,7 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """The answers that rows get, and for each row its answer's position among them."""
         tree = self._tree()
         data = self._checked(X, reset=False)
-        with open_table(named_table(data, column_names(self), {}), ReadOptions()) as table:
+        with open_table(named_table(data, self._names(), {}), ReadOptions()) as table:
             found = Finder(table).for_model([feature.name for feature in tree.used_features])
             batch = table.whole(list(found.values()))
         # Unseen values get no warning here, since every fold of a search would repeat it.
@@ -153,10 +158,13 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 def _chosen(columns: Columns | None, names: list[str], parameter: str) -> list[str]:
     if columns is None:
         return []
-    entries = [columns] if isinstance(columns, str) else columns
+    entries: list[Any] = np.array(columns, object, ndmin=1).tolist()
+    if all(isinstance(entry, str) for entry in entries):
+        return entries
     try:
-        return [entry if isinstance(entry, str) else names[entry] for entry in entries]
-    except (IndexError, TypeError):
+        return list(np.array(names, object)[np.array(entries)])
+    except IndexError:
         raise TreegenError(
-            f"{parameter} needs a list of column names, or of positions below {len(names)}."
+            f"{parameter} needs a list of column names, of positions below {len(names)}, "
+            "or of one boolean per column."
         ) from None
