@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from treegen.learn.decimals import threshold_between
-from treegen.learn.draft import CODE_BITS, Draft, Flags
+from treegen.learn.draft import Draft
 from treegen.tables.dataset import Dataset
 from treegen.tree.features import Feature, Value
 from treegen.tree.model import Condition, Node, Range
@@ -15,7 +15,7 @@ _GAIN_DIGITS = 8
 _NO_ROWS = -1
 
 
-def assemble(draft: Draft, kept: Flags, dataset: Dataset) -> dict[int, Node]:
+def assemble(draft: Draft, dataset: Dataset) -> dict[int, Node]:
     """The nodes in depth-first order."""
     labels = dataset.labels[draft.rows]
     nodes: dict[int, Node] = {}
@@ -38,7 +38,7 @@ def assemble(draft: Draft, kept: Flags, dataset: Dataset) -> dict[int, Node]:
             labels[record["start"] : record["end"]], minlength=len(dataset.classes)
         )
         node = nodes[key] = Node(dataset.classes[record["majority"]], counts.tolist())
-        if not kept[index]:
+        if not record["branches"]:
             continue
         node.feature = feature = dataset.features[record["column"]]
         node.gain = round(float(record["gain"]), _GAIN_DIGITS)
@@ -67,9 +67,9 @@ def _ranges(below: float, above: float) -> list[tuple[int, Condition]]:
 def _groups(draft: Draft, index: int, feature: Feature) -> list[tuple[int, Condition]]:
     """Each branch with its categories, in the order of the feature's own."""
     categories = feature.categories or ()
-    start, end = draft.listed.searchsorted([index << CODE_BITS, index + 1 << CODE_BITS])
-    codes = (draft.listed[start:end] - (index << CODE_BITS)).tolist()
-    branches = dict(zip(codes, draft.listed_branches[start:end].tolist(), strict=True))
+    listed = slice(draft.nodes["first_category"][index], draft.nodes["end_category"][index])
+    codes, taken = draft.categories[listed].tolist(), draft.category_branches[listed].tolist()
+    branches = dict(zip(codes, taken, strict=True))
     if draft.nodes["empty_leaves"][index]:
         branches = {code: -1 - code for code in range(len(categories))} | branches
     groups: dict[int, list[Value]] = {}

@@ -1,19 +1,16 @@
 """A tree while it is being learned: flat arrays, level by level."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from treegen.tables.dataset import Dataset
-
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
-CODE_BITS = 32
 NODE = np.dtype(
     [
         ("parent", np.int64),
@@ -34,6 +31,9 @@ NODE = np.dtype(
         # The numbers on both sides of a threshold; the upper is NaN if only missing ones are there.
         ("below", np.float64),
         ("above", np.float64),
+        # The split's stretch of `Draft.categories`.
+        ("first_category", np.int64),
+        ("end_category", np.int64),
         # Branches, or -1 where such rows stop at the split.
         ("missing", np.int64),
         ("unlisted", np.int64),
@@ -50,57 +50,41 @@ class Draft:
     level_starts: list[int]
     # The training rows, in an order that keeps each node's together.
     rows: Integers
-    # `node << CODE_BITS | code` for each category that a split lists, ascending, and its branch.
-    listed: Integers
-    listed_branches: Integers
+    # The codes that each split lists, ascending, and the branches that they take.
+    categories: Integers
+    category_branches: Integers
 
     @property
     def splits(self) -> Flags:
         return self.nodes["branches"] > 0
 
-    @property
+    @cached_property
     def levels(self) -> list[slice]:
         return [slice(start, end) for start, end in pairwise(self.level_starts)]
 
-    def leaves(self, kept: Flags) -> int:
-        splits = self.nodes[kept]
-        return 1 + int((splits["branches"] + splits["empty_leaves"] - 1).sum())
+    @cached_property
+    def added_leaves(self) -> Integers:
+        """By how many leaves each split enlarges the tree."""
+        return np.maximum(self.nodes["branches"] + self.nodes["empty_leaves"] - 1, 0)
 
-    def reachable(self, kept: Flags) -> Flags:
-        """Only those of the kept splits whose ancestors are all kept."""
-        kept = kept.copy()
+    @property
+    def leaves(self) -> int:
+        return 1 + int(self.added_leaves.sum())
+
+    def pruned(self, kept: Flags) -> "Draft":
+        """The tree down to the first split on each path that is not kept."""
+        parents = self.nodes["parent"]
+        kept = kept & self.splits
         for level in self.levels[1:]:
-            kept[level] &= kept[self.nodes["parent"][level]]
-        return kept
-
-    def descend(
-        self, dataset: Dataset, rows: Integers, kept: Flags
-    ) -> Iterator[tuple[Integers, Integers]]:
-        """For each level, the positions in `rows` that get that far, and their nodes."""
-        nodes = self.nodes
-        thresholds = midpoints(nodes["below"], nodes["above"])
-        positions, at = np.arange(len(rows)), np.zeros(len(rows), np.int64)
-        while len(at):
-            yield positions, at
-            columns = np.where(kept[at], nodes["column"][at], -1)
-            branch = np.full(len(at), -1)
-            for column in np.flatnonzero(np.bincount(columns + 1)[1:]):
-                members = np.flatnonzero(columns == column)
-                here, values = at[members], dataset.columns[column][rows[positions[members]]]
-                if dataset.features[column].categories is None:
-                    taken, missing = values > thresholds[here], np.isnan(values)
-                else:
-                    keys = here << CODE_BITS | values
-                    slots = self.listed.searchsorted(keys).clip(max=len(self.listed) - 1)
-                    listed = self.listed[slots] == keys
-                    taken = np.where(listed, self.listed_branches[slots], nodes["unlisted"][here])
-                    missing = values < 0
-                branch[members] = np.where(missing, nodes["missing"][here], taken)
-            going = branch >= 0
-            positions, at = positions[going], (nodes["first_child"][at] + branch)[going]
-
-
-def midpoints(below: Floats, above: Floats) -> Floats:
-    with np.errstate(invalid="ignore"):
-        middle = below / 2 + above / 2
-    return np.where(np.isnan(above), np.inf, np.where(middle < above, middle, below))
+            kept[level] &= kept[parents[level]]
+        stays = kept[parents]
+        stays[0] = True
+        numbers = np.append(0, stays.cumsum())
+        nodes = self.nodes[stays]
+        for link in ("parent", "first_child"):
+            nodes[link] = numbers[nodes[link]]
+        for count in ("branches", "empty_leaves"):
+            nodes[count] *= kept[stays]
+        return replace(
+            self, nodes=nodes, level_starts=sorted(set(numbers[self.level_starts].tolist()))
+        )

@@ -2,41 +2,37 @@
 
 import os
 import threading
-import zlib
-from collections.abc import Callable, Iterable, Sequence
-from functools import cache
-from pathlib import Path
-from types import FunctionType
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
 
-from treegen.learn.kernels import categories, impurity, levels, packing, thresholds
-
+# Gets the name of a stage and the fraction done, which is None while kernels are compiled.
 Progress = Callable[[str, float | None], None]
 Task = TypeVar("Task")
-Kernel = Callable[..., None]
 
-_MODULES = (categories, impurity, levels, packing, thresholds)
 # Plain Python visits this many entries in about the time that loading compiled kernels takes.
-_PLAIN_VISITS = 500_000
+PLAIN_VISITS = 500_000
 
 
 class Engine:
-    """Calls kernels in the way that suits the work expected, counted in entries visited."""
+    """Runs one job of about so many trees, each grown from about so many rows and columns."""
 
-    # Many small builds in one process add up to a reason to compile.
-    _visits = 0.0
+    # Many small jobs in one process add up to a reason to compile.
+    visits = 0
 
-    def __init__(self, visits: float, progress: Progress | None = None) -> None:
-        Engine._visits += visits
-        self.compiled = Engine._visits > _PLAIN_VISITS
+    def __init__(self, rows: int, columns: int, trees: int, progress: Progress | None) -> None:
+        Engine.visits += rows * (columns + 2) * rows.bit_length() * trees
+        self.compiled = Engine.visits > PLAIN_VISITS
         self.threads = _processors() if self.compiled else 1
-        self._progress = progress
+        self._progress = progress or (lambda _stage, _fraction: None)
+        self._trees, self._finished, self._fraction = trees, 0, 0.0
 
-    def run(self, kernel: Kernel, *arguments: Any) -> None:
+    def run(self, kernel: Callable[..., None], *arguments: Any) -> None:
         if self.compiled:
-            _compiled(kernel)(*arguments)
+            from treegen.learn.compilation import call_compiled
+
+            call_compiled(kernel, arguments, self._announce_compilation)
         else:
             kernel(*map(_plain, arguments))
 
@@ -54,10 +50,8 @@ class Engine:
             except BaseException as failure:
                 failures.append(failure)
 
-        others = [
-            threading.Thread(target=drain, args=(number,), daemon=True)
-            for number in range(1, min(self.threads, len(tasks)))
-        ]
+        numbers = range(1, min(self.threads, len(tasks)))
+        others = [threading.Thread(target=drain, args=(number,)) for number in numbers]
         for other in others:
             other.start()
         drain(0)
@@ -65,6 +59,18 @@ class Engine:
             other.join()
         if failures:
             raise failures[0]
+
+    def report(self, grown: float) -> None:
+        """Say how much of the current tree is grown."""
+        self._fraction = min(max(self._fraction, (self._finished + grown) / self._trees), 1.0)
+        self._progress("Learning", float(self._fraction))
+
+    def finish_tree(self) -> None:
+        self.report(1.0)
+        self._finished += 1
+
+    def _announce_compilation(self) -> None:
+        self._progress("Compiling the learner, which is needed only once", None)
 
 
 def _processors() -> int:
@@ -76,34 +82,3 @@ def _plain(argument: Any) -> Any:
     if isinstance(argument, tuple):
         return type(argument)(*map(_plain, argument))
     return argument.data if isinstance(argument, np.ndarray) else argument
-
-
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-
-
-def _functions() -> Iterable[FunctionType]:
-    for module in _MODULES:
-        for function in vars(module).values():
-            if isinstance(function, FunctionType) and function.__module__ == module.__name__:
-                yield function
-
-
-@cache
-def _register() -> int:
-    from numba.extending import register_jitable
-
-    for function in _functions():
-        register_jitable(**_OPTIONS, forceinline=True)(function)
-    sources = sorted(Path(levels.__file__).parent.glob("*.py"))
-    return zlib.crc32(b"".join(path.read_bytes() for path in sources))
-
-
-@cache
-def _compiled(kernel: Kernel) -> Kernel:
-    import numba
-
-    kernel.__qualname__ = f"{kernel.__name__}_{_register():08x}"
-    try:
-        return numba.njit(kernel, nogil=True, cache=True, **_OPTIONS)
-    except RuntimeError:
-        return numba.njit(kernel, nogil=True, **_OPTIONS)

@@ -1,50 +1,77 @@
 """Measures a learner by cross-validation, or a finished tree on new rows."""
 
-from dataclasses import dataclass
-from typing import Any
-
 import numpy as np
 
-from treegen.learn import pruning
 from treegen.learn.algorithms import algorithm_for
-from treegen.learn.engine import Progress
-from treegen.learn.folds import folds_for
+from treegen.learn.draft import NODE, Draft
+from treegen.learn.engine import Engine, Progress
+from treegen.learn.figures import Evaluation
+from treegen.learn.folds import fold_count, folds_for
+from treegen.learn.learner import tree_of
 from treegen.learn.options import LearnOptions
-from treegen.learn.selection import fit
-from treegen.learn.trials import Trial, summary, validation_of
+from treegen.learn.pruning import price_range
+from treegen.learn.selection import fit, trees_to_grow, trial_of
+from treegen.learn.trials import Curve, Trial, validation_of
+from treegen.messages import TreegenError
 from treegen.tables.dataset import Dataset
 from treegen.tree.batch import stops
-from treegen.tree.features import Value
-from treegen.tree.model import Tree, Validation
+from treegen.tree.model import ROOT, Tree
 
-
-@dataclass(frozen=True)
-class Evaluation(Validation):
-    classes: tuple[Value, ...] = ()
-
-    def as_dict(self) -> dict[str, Any]:
-        return vars(self)
+__all__ = ["Evaluation", "cross_validate", "score"]
 
 
 def cross_validate(
     dataset: Dataset, options: LearnOptions, progress: Progress | None = None
 ) -> Evaluation:
-    algorithm = algorithm_for(options.algorithm, len(dataset.labels))
+    """Each fold is learned from scratch, pruning included, so no choice has seen its test rows."""
+    rows = len(dataset.labels)
+    if rows < 2:
+        raise TreegenError("One row is too few to cross-validate: add rows, or give a --model.")
+    algorithm = algorithm_for(options.algorithm, rows)
+    trees = trees_to_grow(dataset, algorithm, options) * (fold_count(rows) + 1)
+    engine = Engine(rows, len(dataset.features), trees, progress)
     folds = folds_for(dataset, options.seed)
-    prices = pruning.penalties(len(dataset.labels))
-    trials, prunings = [], []
+    trials = []
     for held in folds.held:
-        fitted = fit(dataset.take(np.flatnonzero(~held)), algorithm, options, progress)
-        trials.append(Trial(fitted.draft, dataset, np.flatnonzero(held), prices))
-        prunings.append(fitted.kept)
-    return Evaluation(
-        **vars(validation_of(folds.method, trials, prunings)), classes=dataset.classes
-    )
+        draft = fit(dataset.take(np.flatnonzero(~held)), algorithm, options, engine).draft
+        trials.append(trial_of(draft, dataset, np.flatnonzero(held), engine))
+    tree = tree_of(fit(dataset, algorithm, options, engine), dataset, algorithm, options)
+    # A validated tree's own curve goes on to the larger trees that it was chosen over.
+    curve = tree.validation.curve if tree.validation else _curve(trials, len(dataset.classes))
+    validation = validation_of(folds.method, trials, len(dataset.classes), curve)
+    return Evaluation.of(validation, dataset.classes, tree)
 
 
 def score(tree: Tree, dataset: Dataset) -> Evaluation:
+    """`dataset` has the tree's used features, and its classes followed by any new ones."""
     columns = {f.name: column for f, column in zip(dataset.features, dataset.columns, strict=True)}
     reached, positions = stops(tree, columns, len(dataset.labels))
-    answers = np.array([tree.class_positions[tree.nodes[key or 0].prediction] for key in reached])
-    figures = summary("new rows", dataset.labels, answers[positions], len(dataset.classes), {})
-    return Evaluation(**vars(figures), classes=dataset.classes)
+    draft, numbers = _draft_of(tree)
+    trials = [Trial(draft, dataset.labels, np.array([numbers[key] for key in reached])[positions])]
+    classes = len(dataset.classes)
+    validation = validation_of("the saved model", trials, classes, _curve(trials, classes))
+    return Evaluation.of(validation, dataset.classes, tree)
+
+
+def _curve(trials: list[Trial], classes: int) -> tuple[tuple[int, float], ...]:
+    weight = max(trial.draft.nodes["weight"][ROOT] for trial in trials)
+    # Leaves that cost less than nothing all stay, so the curve ends at the whole tree.
+    return Curve(trials, np.append(-1.0 - weight, price_range(weight)), np.ones(classes)).points()
+
+
+def _draft_of(tree: Tree) -> tuple[Draft, dict[int | None, int]]:
+    """As much of a draft as pruning reads, and the number that each node has in it."""
+    order = sorted(tree.nodes, key=tree.depths.__getitem__)
+    numbers: dict[int | None, int] = {key: number for number, key in enumerate(order)}
+    members = [tree.nodes[key] for key in order]
+    weights = np.array([node.counts for node in members]) * (tree.class_weights or 1.0)
+    nodes = np.zeros(len(order), NODE)
+    nodes["parent"] = [numbers[tree.parents.get(key, ROOT)] for key in order]
+    nodes["majority"] = [tree.class_positions[node.prediction] for node in members]
+    nodes["weight"] = weights.sum(axis=1)
+    nodes["errors"] = nodes["weight"] - weights[np.arange(len(order)), nodes["majority"]]
+    nodes["branches"] = [len(node.branches) for node in members]
+    nodes["first_child"] = [numbers[next(iter(node.branches), ROOT)] for node in members]
+    level_starts = [0, *np.bincount(list(tree.depths.values())).cumsum().tolist()]
+    nothing = np.empty(0, np.int64)
+    return Draft(nodes, level_starts, nothing, nothing, nothing), numbers

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from treegen.learn.draft import Flags
+from treegen.learn.draft import Flags, Integers
 from treegen.tables.dataset import Dataset
 
 _FOLDS = 5
@@ -19,6 +19,10 @@ class Folds:
     held: list[Flags]
 
 
+def fold_count(rows: int) -> int:
+    return 1 if rows >= _FEWEST_FOR_HOLDOUT else min(_FOLDS, rows)
+
+
 def folds_for(dataset: Dataset, seed: int) -> Folds:
     """Stratified folds: all of them, or on a large table just the first."""
     rows = len(dataset.labels)
@@ -27,12 +31,12 @@ def folds_for(dataset: Dataset, seed: int) -> Folds:
     labels = dataset.labels[order].astype(np.min_scalar_type(len(dataset.classes)))
     fold = np.empty(rows, np.uint8)
     fold[order[labels.argsort(kind="stable")]] = np.arange(rows) % count
-    if rows >= _FEWEST_FOR_HOLDOUT:
+    if fold_count(rows) == 1:
         return Folds(f"a holdout of {100 // count}% of the rows", [fold == 0])
     return Folds(f"{count}-fold cross-validation", [fold == each for each in range(count)])
 
 
-def _shuffled(rows: int, seed: int) -> np.ndarray[tuple[int], np.dtype[np.int64]]:
+def _shuffled(rows: int, seed: int) -> Integers:
     """By SplitMix64, since numpy does not promise the same shuffle from one release to the next."""
     numbers = np.arange(rows, dtype=np.uint64)
     keys = (numbers + np.uint64((seed << 32) + 1 & (1 << 64) - 1)) * np.uint64(0x9E3779B97F4A7C15)

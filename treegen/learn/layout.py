@@ -64,6 +64,17 @@ def subset(lanes: Lanes, chosen: NDArray[np.bool_], engine: Engine) -> Lanes:
     return lanes._replace(entries=target.ravel(), length=length)
 
 
+def count_ranks(lanes: Lanes) -> NDArray[np.int64]:
+    """The distinct values of each number column, which count as at least one; else 0."""
+    table = lanes.entries.reshape(-1, lanes.length)
+    ranks = np.zeros(len(lanes.kind), np.int64)
+    for column in np.flatnonzero(lanes.kind == NUMBER):
+        lane, shift = table[lanes.lane[column]], lanes.shift[column]
+        known = lane.searchsorted(lanes.missing[column] << shift)
+        ranks[column] = 1 + (lane[known - 1] >> shift if known else 0)
+    return ranks
+
+
 def spans(lanes: range, entries_each: int) -> list[range]:
     """Runs of lanes that each make a task."""
     step = -(-TASK_ENTRIES // max(entries_each, 1))

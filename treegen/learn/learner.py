@@ -1,26 +1,98 @@
-"""Learns a tree from a table."""
+"""Learns a tree from a table, and says what came of it."""
 
-from treegen.learn.algorithms import algorithm_for
+from dataclasses import asdict
+
+from treegen.learn.algorithms import Algorithm, algorithm_for
 from treegen.learn.assembly import assemble
 from treegen.learn.builder import class_weights
-from treegen.learn.engine import Progress
+from treegen.learn.engine import Engine, Progress
+from treegen.learn.figures import balanced_accuracy
 from treegen.learn.options import LearnOptions
-from treegen.learn.selection import fit
+from treegen.learn.selection import Fit, fit, trees_to_grow
+from treegen.messages import counted, note, quote, warn
 from treegen.tables.dataset import Dataset
-from treegen.tree.model import Tree
+from treegen.tree.model import ROOT, Tree
+
+# A column gives the label away if it alone avoids all but this share of guessing's errors,
+# with at least so many rows to a leaf, so that it is not just naming the rows.
+_GIVEAWAY_ERRORS, _GIVEAWAY_ROWS = 0.01, 20
+# A class is rare if it has less than this part of an equal share of the rows.
+_RARE = 0.75
 
 
 def learn(dataset: Dataset, options: LearnOptions, progress: Progress | None = None) -> Tree:
-    algorithm = algorithm_for(options.algorithm, len(dataset.labels))
-    fitted = fit(dataset, algorithm, options, progress)
+    rows = len(dataset.labels)
+    algorithm = algorithm_for(options.algorithm, rows)
+    trees = trees_to_grow(dataset, algorithm, options)
+    fitted = fit(dataset, algorithm, options, Engine(rows, len(dataset.features), trees, progress))
+    tree = tree_of(fitted, dataset, algorithm, options)
+    _describe(tree, algorithm, options)
+    _explain_single_leaf(tree, algorithm, options)
+    _point_out_giveaway(tree)
+    return tree
+
+
+def tree_of(fitted: Fit, dataset: Dataset, algorithm: Algorithm, options: LearnOptions) -> Tree:
+    given = asdict(options).items() - asdict(LearnOptions()).items()
     weights = class_weights(dataset, options)
     return Tree(
         name=dataset.name,
         label=dataset.label,
         classes=dataset.classes,
         features=dataset.features,
-        nodes=assemble(fitted.draft, fitted.kept, dataset),
+        nodes=assemble(fitted.draft, dataset),
         class_weights=tuple(weights.tolist()) if options.class_weight else None,
-        learning={"algorithm": algorithm.name},
+        learning=dict(sorted(given)) | {"algorithm": algorithm.name},
         validation=fitted.validation,
     )
+
+
+def _describe(tree: Tree, algorithm: Algorithm, options: LearnOptions) -> None:
+    counts, validation = tree.nodes[ROOT].counts, tree.validation
+    learned = f"Learned {algorithm.title} with {counted(len(tree.leaves), 'leaf', 'leaves')}"
+    if algorithm.name != options.algorithm:
+        note(f"{learned}; with {counted(sum(counts), 'row')} there is too little to validate on.")
+    elif validation is None:
+        note(f"{learned}.")
+    else:
+        note(f"{learned}, pruned by {validation.method}.")
+        common = tree.classes[counts.index(max(counts))]
+        balanced = ""
+        if options.class_weight:
+            balanced = f" Balanced accuracy: {balanced_accuracy(validation):.1%}."
+        note(
+            f"Estimated accuracy on new rows: {validation.accuracy:.1%}, against "
+            f"{validation.baseline:.1%} for always guessing {quote(common)}.{balanced}"
+        )
+
+
+def _explain_single_leaf(tree: Tree, algorithm: Algorithm, options: LearnOptions) -> None:
+    root = tree.nodes[ROOT]
+    pruned = options.prune and algorithm.pruning != "none"
+    asked_for = options.max_leaves == 1 or options.max_depth == 0
+    if root.branches or len(tree.classes) < 2 or not pruned or asked_for:
+        return
+    reason = f"The tree is one leaf, since no split beat always guessing {quote(root.prediction)}."
+    fewest = min(root.counts)
+    share = fewest / sum(root.counts)
+    if share * len(tree.classes) < _RARE and not options.class_weight:
+        rare = tree.classes[root.counts.index(fewest)]
+        reason += (
+            f" Class {quote(rare)} has only {share * 100:.2g}% of the rows; "
+            "--class-weight balanced makes it count as much as the others."
+        )
+    warn(reason)
+
+
+def _point_out_giveaway(tree: Tree) -> None:
+    if len(tree.used_features) != 1 or len(tree.features) < 2:
+        return
+    counts = tree.nodes[ROOT].counts
+    errors = sum(sum(tree.nodes[key].counts) - max(tree.nodes[key].counts) for key in tree.leaves)
+    exact = errors <= _GIVEAWAY_ERRORS * (sum(counts) - max(counts))
+    if exact and sum(counts) >= _GIVEAWAY_ROWS * len(tree.leaves):
+        name = quote(tree.used_features[0].name)
+        warn(
+            f"Column {name} alone gives {quote(tree.label)} away. If it is not known before the "
+            f"label is, leave it out with --ignore {name}."
+        )

@@ -6,9 +6,8 @@ from statistics import NormalDist
 import numpy as np
 
 from treegen.learn.draft import Draft, Flags, Floats, Integers
+from treegen.learn.kernels.routes import TIE
 
-# Weighted errors this close are a tie, which the smaller tree wins.
-_TIE = 1e-6
 # C4.5's default.
 _CONFIDENCE = 0.25
 # `best_within` looks for its tree among this many of the strongest leaves, plus a multiple of
@@ -16,9 +15,9 @@ _CONFIDENCE = 0.25
 _SHORTLIST, _SHORTLIST_FACTOR = 4000, 4
 
 
-def penalties(weight: float) -> Floats:
-    """Prices of a leaf, in errors: from nothing up to where any tree of this weight is a leaf."""
-    prices = [0.0, 0.3]
+def price_range(weight: float) -> Floats:
+    """Prices of a leaf, in errors: from next to nothing up to where any tree of this weight is a leaf."""
+    prices = [0.001, 0.3]
     while prices[-1] < weight:
         prices.append(prices[-1] * 1.2)
     return np.array(prices)
@@ -36,32 +35,40 @@ def strengths(draft: Draft, prices: Floats) -> Integers:
         divided = np.add.reduceat(costs, firsts) + nodes["empty_leaves"][splits, None] * prices
         costs = nodes["errors"][level, None] + prices
         whole = costs[splits - level.start]
-        strength[splits] = (divided < whole - _TIE).sum(axis=1)
+        strength[splits] = (divided < whole - TIE).sum(axis=1)
         costs[splits - level.start] = np.minimum(whole, divided)
     for level in draft.levels[1:]:
         strength[level] = np.minimum(strength[level], strength[nodes["parent"][level]])
     return strength
 
 
-def pessimistic(draft: Draft) -> Flags:
+def cheapest(draft: Draft, leaf_costs: Floats) -> tuple[Flags, Floats]:
+    """Which splits cost less than a leaf would, and the least that each node's subtree costs."""
+    costs = leaf_costs.copy()
+    kept = np.zeros(len(costs), np.bool_)
+    for level, splits, firsts in _bottom_up(draft):
+        divided = np.add.reduceat(
+            costs[level.stop :][: draft.nodes["branches"][splits].sum()], firsts
+        )
+        kept[splits] = divided < costs[splits] - TIE
+        costs[splits] = np.minimum(divided, costs[splits])
+    return kept, costs
+
+
+def pessimistic(draft: Draft) -> Draft:
     """C4.5's error-based pruning: a subtree stays if it lowers a pessimistic count of errors."""
     nodes = draft.nodes
     rows = nodes["end"] - nodes["start"]
     expected = nodes["weight"] * _upper_error_rate(nodes["errors"] / nodes["weight"] * rows, rows)
-    kept = np.zeros(len(nodes), np.bool_)
-    for level, splits, firsts in _bottom_up(draft):
-        divided = np.add.reduceat(expected[level.stop :][: nodes["branches"][splits].sum()], firsts)
-        kept[splits] = divided + 0.1 < expected[splits]
-        expected[splits] = np.where(kept[splits], divided, expected[splits])
-    return draft.reachable(kept)
+    return draft.pruned(cheapest(draft, expected)[0])
 
 
-def best_within(draft: Draft, kept: Flags, max_leaves: int) -> Flags:
-    """Of the prunings of `kept` with at most so many leaves, the smallest with fewest errors."""
-    if draft.leaves(kept) <= max_leaves:
-        return kept
-    kept = _shortlist(draft, kept, _SHORTLIST + _SHORTLIST_FACTOR * max_leaves)
-    nodes = draft.nodes
+def best_within(draft: Draft, max_leaves: int | None) -> Draft:
+    """Of the prunings with at most so many leaves, the smallest with the fewest errors."""
+    if max_leaves is None or draft.leaves <= max_leaves:
+        return draft
+    draft = _shortlist(draft, _SHORTLIST + _SHORTLIST_FACTOR * max_leaves)
+    nodes, kept = draft.nodes, draft.splits
     first_children, branches = nodes["first_child"], nodes["branches"]
     # By split: its fewest errors with exactly 0, 1, 2... leaves, and each child's share of those.
     errors: dict[int, Floats] = {}
@@ -77,7 +84,7 @@ def best_within(draft: Draft, kept: Flags, max_leaves: int) -> Flags:
         errors[node] = together
 
     best = np.zeros_like(kept)
-    pending = [(0, int((errors[0] <= errors[0].min() + _TIE).argmax()))]
+    pending = [(0, int((errors[0] <= errors[0].min() + TIE).argmax()))]
     while pending:
         node, leaves = pending.pop()
         if leaves > 1:
@@ -85,7 +92,7 @@ def best_within(draft: Draft, kept: Flags, max_leaves: int) -> Flags:
             for branch, share in reversed(list(enumerate(shares[node]))):
                 pending.append((first_children[node] + branch, share[leaves]))
                 leaves -= share[leaves]
-    return best
+    return draft.pruned(best)
 
 
 def _bottom_up(draft: Draft) -> Iterator[tuple[slice, Integers, Integers]]:
@@ -106,15 +113,15 @@ def _upper_error_rate(errors: Floats, rows: Integers) -> Floats:
     return np.asarray(exact + np.minimum(errors, 1) * (normal - exact))
 
 
-def _shortlist(draft: Draft, kept: Flags, leaves: int) -> Flags:
-    """The smallest cost-complexity pruning of `kept` that still has so many leaves."""
-    if draft.leaves(kept) <= leaves:
-        return kept
-    strength = strengths(draft, penalties(draft.nodes["weight"][0]))
+def _shortlist(draft: Draft, leaves: int) -> Draft:
+    """The smallest cost-complexity pruning that still has so many leaves."""
+    if draft.leaves <= leaves:
+        return draft
+    strength = strengths(draft, price_range(draft.nodes["weight"][0]))
     weakest = 0
-    while draft.leaves(kept & (strength > weakest)) >= leaves:
+    while draft.added_leaves[strength > weakest].sum() >= leaves:
         weakest += 1
-    return kept & (strength >= weakest)
+    return draft.pruned(strength >= weakest)
 
 
 def _combine(earlier: Floats, own: Floats, max_leaves: int) -> tuple[Floats, Integers]:
@@ -124,7 +131,7 @@ def _combine(earlier: Floats, own: Floats, max_leaves: int) -> tuple[Floats, Int
     short, long = (own, earlier) if len(own) <= len(earlier) else (earlier, own)
     for taken in np.flatnonzero(short[:size] < np.inf):
         trial = short[taken] + long[: size - taken]
-        better = np.flatnonzero(trial < best[taken : taken + len(trial)] - _TIE)
+        better = np.flatnonzero(trial < best[taken : taken + len(trial)] - TIE)
         best[taken + better] = trial[better]
         share[taken + better] = taken if short is own else better
     return best, share

@@ -1,53 +1,115 @@
-"""Grows a tree and decides, on held-out rows where the algorithm asks for it, how much to keep."""
+"""Grows a tree and decides how much of it to keep, on held-out rows if the algorithm says so."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from treegen.learn import pruning
+from treegen.learn import pruning, refinement
 from treegen.learn.algorithms import Algorithm
-from treegen.learn.builder import Builder
-from treegen.learn.draft import Draft, Flags
-from treegen.learn.engine import Engine, Progress
-from treegen.learn.folds import folds_for
+from treegen.learn.builder import Builder, class_weights
+from treegen.learn.draft import Draft, Integers
+from treegen.learn.engine import Engine
+from treegen.learn.folds import fold_count, folds_for
 from treegen.learn.options import LearnOptions
-from treegen.learn.trials import Trial, validation_of
+from treegen.learn.routing import stops
+from treegen.learn.trials import Curve, Trial, validation_of
 from treegen.tables.dataset import Dataset
 from treegen.tree.model import Validation
+
+# A fold has fewer rows to make errors on, so its leaves are priced lower.
+_FOLD_PRICE = 0.9
+# `auto` doubles a tree only for half a point of accuracy, or a tenth of the errors if that is less.
+_DOUBLING_POINTS, _DOUBLING_SHARE = 0.005, 0.1
+# A price's say falls by a factor of e for every so many standard errors below the best.
+_DOUBT = 0.7
+# On tables with more cells, runners-up take long to try and seldom win.
+_MOST_CELLS_FOR_RUNNERS_UP = 350_000
 
 
 @dataclass(frozen=True)
 class Fit:
     draft: Draft
-    kept: Flags
     validation: Validation | None = None
 
 
-def fit(
-    dataset: Dataset, algorithm: Algorithm, options: LearnOptions, progress: Progress | None
-) -> Fit:
-    rows = len(dataset.labels)
-    engine = Engine(rows * len(dataset.features) * rows.bit_length(), progress)
-    builder = Builder(dataset, algorithm, options, engine)
-    method = algorithm.pruning if options.prune else "none"
-    if method != "validated" or rows < 2:
-        draft = builder.grow()
-        kept = pruning.pessimistic(draft) if method == "pessimistic" else draft.splits
-        return Fit(draft, pruning.best_within(draft, kept, options.max_leaves or rows * 99))
-    folds = folds_for(dataset, options.seed)
-    prices = pruning.penalties(rows)
-    trials = [
-        Trial(builder.grow(~held), dataset, np.flatnonzero(held), prices * 0.9)
-        for held in folds.held
-    ]
-    accuracy = sum(trial.right(builder.class_weights) for trial in trials) / sum(
-        len(t.rows) for t in trials
-    )
-    leaves = np.mean([trial.leaves for trial in trials], axis=0)
-    best = int((accuracy - 0.004 * np.log2(leaves))[::-1].argmax())
-    best = len(prices) - 1 - best
+def fit(dataset: Dataset, algorithm: Algorithm, options: LearnOptions, engine: Engine) -> Fit:
+    builder = Builder(dataset, algorithm, options, class_weights(dataset, options), engine)
+    if _validates(dataset, algorithm, options):
+        return _validated(builder)
     draft = builder.grow()
-    limit = options.max_leaves or rows * 99
-    kept = pruning.best_within(draft, pruning.strengths(draft, prices) > best, limit)
-    prunings = [pruning.best_within(t.draft, t.strength > best, limit) for t in trials]
-    return Fit(draft, kept, validation_of(folds.method, trials, prunings))
+    if options.prune and algorithm.pruning == "pessimistic":
+        draft = pruning.pessimistic(draft)
+    return Fit(pruning.best_within(draft, options.max_leaves))
+
+
+def trees_to_grow(dataset: Dataset, algorithm: Algorithm, options: LearnOptions) -> int:
+    """About how many trees `fit` grows."""
+    if not _validates(dataset, algorithm, options):
+        return 1
+    tries = refinement.LEVELS * refinement.RUNNERS_UP + 2
+    return 1 + fold_count(len(dataset.labels)) + tries * _tries_runners_up(dataset, algorithm)
+
+
+def trial_of(draft: Draft, dataset: Dataset, rows: Integers, engine: Engine) -> Trial:
+    return Trial(draft, dataset.labels[rows], stops(draft, dataset, rows, engine))
+
+
+def _validates(dataset: Dataset, algorithm: Algorithm, options: LearnOptions) -> bool:
+    return options.prune and algorithm.pruning == "validated" and len(dataset.labels) > 1
+
+
+def _tries_runners_up(dataset: Dataset, algorithm: Algorithm) -> bool:
+    cells = len(dataset.labels) * len(dataset.features)
+    return algorithm.refined and len(dataset.features) > 1 and cells <= _MOST_CELLS_FOR_RUNNERS_UP
+
+
+def _validated(builder: Builder) -> Fit:
+    dataset, engine, max_leaves = builder.dataset, builder.engine, builder.options.max_leaves
+    folds = folds_for(dataset, builder.options.seed)
+    held = [np.flatnonzero(fold) for fold in folds.held]
+    prices = pruning.price_range(len(dataset.labels))
+    drafts = [builder.grow(~fold) for fold in folds.held]
+    trials = [
+        trial_of(draft, dataset, rows, engine) for draft, rows in zip(drafts, held, strict=True)
+    ]
+    curve = Curve(trials, prices * _FOLD_PRICE, builder.class_weights)
+    price = float(prices[best_price(curve, builder.algorithm.refined)])
+
+    trials = [
+        trial_of(_cut_back(builder, draft, price * _FOLD_PRICE), dataset, rows, engine)
+        for draft, rows in zip(drafts, held, strict=True)
+    ]
+    validation = validation_of(folds.method, trials, len(dataset.classes), curve.points())
+    skips = []
+    if _tries_runners_up(dataset, builder.algorithm):
+        # Under a limit on leaves, runners-up are judged at the size that the tree will have.
+        too_low = (curve.leaves.mean(axis=0) > (max_leaves or math.inf)).sum()
+        skips = refinement.with_runners_up(builder, max(price, prices[max(too_low - 1, 0)]))
+    everything = np.ones(len(dataset.labels), np.bool_)
+    return Fit(_cut_back(builder, builder.grow(everything, price, skips), price), validation)
+
+
+def _cut_back(builder: Builder, draft: Draft, price: float) -> Draft:
+    draft = draft.pruned(pruning.cheapest(draft, draft.nodes["errors"] + price)[0])
+    if builder.algorithm.refined:
+        draft = refinement.raised(builder, draft, price)
+    return pruning.best_within(draft, builder.options.max_leaves)
+
+
+def best_price(curve: Curve, lean: bool) -> int:
+    """The position of the price to prune at.
+
+    The top of a noisy curve is mostly luck, so all prices vote, each by how close it comes.
+    """
+    accuracy = curve.weighted_accuracy
+    padded = np.pad(accuracy, 1, "edge")
+    accuracy = (padded[:-2] + 2 * accuracy + padded[2:]) / 4
+    error = max(1 - accuracy.max(), 0.0)
+    doublings = np.log2(curve.leaves).mean(axis=0)
+    merit = accuracy - lean * min(_DOUBLING_POINTS, _DOUBLING_SHARE * error) * doublings
+    if merit[-1] >= merit.max() - 1e-12:
+        return len(merit) - 1
+    noise = math.sqrt(max(error * (1 - error), 1 / curve.effective_rows) / curve.effective_rows)
+    votes = np.exp((merit - merit.max()) / (_DOUBT * noise)) * (doublings > 0)
+    return round(float(np.average(np.arange(len(votes)), weights=votes)))

@@ -81,7 +81,7 @@ def _tabulate_packed(
 
 
 def _tabulate_sorted(entries: Array, lanes: Lanes, criterion: Criterion, scratch: Scratch) -> int:
-    """Reads runs of equal entries, so the cost does not depend on the categories that are absent."""
+    """Reads runs of equal entries, so categories that are absent cost nothing."""
     values = cells = 0
     previous = -1
     for entry in entries:

@@ -38,11 +38,14 @@ def search(
         for column in columns:
             offset = lanes.lane[column] * lanes.length
             entries = lanes.entries[offset + start : offset + end]
-            cut, branches = 0, 2
+            cut, gap, branches = 0, 1, 2
             if lanes.kind[column] == NUMBER:
                 score, spread, cut, values = best_threshold(
                     entries, classes, weight, lanes, criterion, scratch
                 )
+                if cut:
+                    shift = lanes.shift[column]
+                    gap = (entries[abs(cut)] >> shift) - (entries[abs(cut) - 1] >> shift)
             else:
                 score, spread, branches, values = best_grouping(
                     entries, column, classes, weight, lanes, criterion, scratch
@@ -51,69 +54,78 @@ def search(
             found.gain[column, slot] = gain if score > -math.inf else -1.0
             found.spread[column, slot] = spread
             found.values[column, slot] = values
+            found.gap[column, slot] = gap
             found.branches[column, slot] = branches
             found.cut[column, slot] = cut
 
 
-def divide(
-    first: int,
-    last: int,
+def list_categories(
+    wanted: Array,
     splits: Splits,
     nodes: Nodes,
-    children: Nodes,
     lanes: Lanes,
     criterion: Criterion,
     scratch: Scratch,
 ) -> None:
+    """Find again the groupings that were chosen. Keeping every candidate's would cost far more."""
+    for split in wanted:
+        node, column = splits.node[split], splits.column[split]
+        start, offset = nodes.start[node], lanes.lane[column] * lanes.length
+        entries = lanes.entries[offset + start : offset + nodes.end[node]]
+        classes = nodes.classes[start : start + nodes.variety[node]]
+        load_node(nodes, node, scratch)
+        best_grouping(entries, column, classes, nodes.weight[node], lanes, criterion, scratch)
+        first = splits.first_category[split]
+        for value in range(splits.first_category[split + 1] - first):
+            splits.categories[first + value] = scratch.code[value]
+            splits.category_branches[first + value] = scratch.branch[value]
+
+
+def divide(
+    wanted: Array, splits: Splits, nodes: Nodes, children: Nodes, lanes: Lanes, scratch: Scratch
+) -> None:
     """Give the rows of some splits their branches, and the children their stretches."""
     row_mask = (1 << lanes.row_bits) - 1 & 0x7FFFFFFF
-    for split in range(first, last):
+    branch_of = scratch.branch
+    for split in wanted:
         node, column, child = splits.node[split], splits.column[split], splits.first_child[split]
         branches = splits.first_child[split + 1] - child
         start, offset = nodes.start[node], lanes.lane[column] * lanes.length
         entries = lanes.entries[offset + start : offset + nodes.end[node]]
-        shift, mask, missing = lanes.shift[column], lanes.mask[column], lanes.missing[column]
-        sizes = children.end[child : child + branches]
+        shift, mask = lanes.shift[column] & 63, lanes.mask[column] & 0x7FFFFFFF
+        missing, numeric = lanes.missing[column], lanes.kind[column] == NUMBER
+        cut, missing_left = abs(splits.cut[split]), splits.cut[split] < 0
         splits.missing[split] = -1
-        if lanes.kind[column] == NUMBER:
-            cut, missing_left = abs(splits.cut[split]), splits.cut[split] < 0
+        if numeric:
             splits.row_below[split] = entries[cut - 1] & row_mask
             splits.row_above[split] = entries[cut] & row_mask
             if entries[len(entries) - 1] >> shift == missing:
                 splits.missing[split] = 0 if missing_left else 1
+        for listed in range(splits.first_category[split], splits.first_category[split + 1]):
+            branch_of[splits.categories[listed]] = splits.category_branches[listed]
+            if splits.categories[listed] == missing:
+                splits.missing[split] = splits.category_branches[listed]
+
+        sizes = children.end[child : child + branches]
+        if branches == 2:
             right = 0
             for position in range(len(entries)):
-                entry = entries[position]
-                side = int(position >= cut and not (missing_left and entry >> shift == missing))
-                splits.side[entry & row_mask] = side
+                value = entries[position] >> shift & mask
+                if numeric:
+                    side = int(position >= cut and not (missing_left and value == missing))
+                else:
+                    side = branch_of[value]
+                splits.side[entries[position] & row_mask] = side
                 right += side
             sizes[0], sizes[1] = len(entries) - right, right
         else:
-            classes = nodes.classes[start : start + nodes.variety[node]]
-            load_node(nodes, node, scratch)
-            values = best_grouping(
-                entries, column, classes, nodes.weight[node], lanes, criterion, scratch
-            )[3]
-            branch_of = scratch.first_cell
-            for value in range(values):
-                code, branch = scratch.code[value], scratch.branch[value]
-                splits.categories[splits.first_category[split] + value] = code
-                splits.category_branches[splits.first_category[split] + value] = branch
-                branch_of[code] = branch
-                sizes[branch] += scratch.rows[value]
-                if code == missing:
-                    splits.missing[split] = branch
-            for position in range(len(entries)):
-                entry = entries[position]
-                if branches == 2:
-                    splits.side[entry & row_mask] = branch_of[entry >> shift & mask]
-                else:
-                    splits.branch[entry & row_mask] = branch_of[entry >> shift & mask]
-        reached = start
+            for entry in entries:
+                splits.branch[entry & row_mask] = branch = branch_of[entry >> shift & mask]
+                sizes[branch] += 1
         for branch in range(branches):
-            children.start[child + branch] = reached
-            reached += sizes[branch]
-            children.end[child + branch] = reached
+            children.start[child + branch] = start
+            start += sizes[branch]
+            children.end[child + branch] = start
 
 
 def partition(

@@ -67,6 +67,8 @@ class Candidates(NamedTuple):
     spread: Array
     # Distinct values in the node, missing included.
     values: Array
+    # How many ranks apart the numbers on both sides of the threshold are.
+    gap: Array
     branches: Array
     # How many numbers lie below the threshold; negated if missing values go with them.
     cut: Array
@@ -81,7 +83,7 @@ class Splits(NamedTuple):
     # Where each split's children and categories start, with one more item for the end.
     first_child: Array
     first_category: Array
-    # The categories present at each split, and the branches that they take.
+    # The categories present at each split, ascending, and the branches that they take.
     categories: Array
     category_branches: Array
     # The rows that hold the numbers on both sides of a threshold.
@@ -92,6 +94,25 @@ class Splits(NamedTuple):
     # By row: its branch. Splits in two use `side`, which is small enough to stay in cache.
     side: Array
     branch: Array
+
+
+class Tests(NamedTuple):
+    """The splits of a draft, and some rows to put to them."""
+
+    # By node: the split that it makes, which is its own number unless it was raised, or -1.
+    of_node: Array
+    # By split: its row of `cells`, and its threshold, which is NaN for categories.
+    column: Array
+    threshold: Array
+    first_child: Array
+    missing: Array
+    unlisted: Array
+    first_category: Array
+    end_category: Array
+    categories: Array
+    category_branches: Array
+    # Numbers and category codes, indexed [column, row]. Missing ones are NaN.
+    cells: Array
 
 
 class Scratch(NamedTuple):

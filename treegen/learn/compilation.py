@@ -1,0 +1,68 @@
+"""Compiles the kernels with numba, and keeps the result on disk. Only large jobs import this."""
+
+import threading
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from types import FunctionType
+from typing import Any
+
+import numba
+from numba.core import codegen
+from numba.extending import register_jitable
+
+from treegen.learn.kernels import categories, impurity, levels, packing, routes, thresholds
+
+Kernel = Callable[..., None]
+
+# Kernels allocate nothing, so they need no reference counts, and they never divide by zero.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_dispatchers: dict[Kernel, Any] = {}
+_first_call = threading.Lock()
+
+for _module in (categories, impurity, packing, routes, thresholds):
+    for _function in vars(_module).values():
+        if isinstance(_function, FunctionType) and _function.__module__ == _module.__name__:
+            register_jitable(**_OPTIONS)(_function)
+
+
+def call_compiled(kernel: Kernel, arguments: tuple[Any, ...], announce: Callable[[], None]) -> None:
+    """Run a kernel. `announce` is called if it has to be compiled first."""
+    if kernel not in _dispatchers:
+        with _first_call:
+            if kernel not in _dispatchers:
+                _dispatchers[kernel] = _dispatcher(kernel, arguments, announce)
+    _dispatchers[kernel](*arguments)
+
+
+def _dispatcher(kernel: Kernel, arguments: tuple[Any, ...], announce: Callable[[], None]) -> Any:
+    # numba writes each cache file whole, by renaming. But it watches only the kernel's own source
+    # file, and two processes that compile different code at once can take the same file name.
+    # With one signature per kernel and this name, files that share a name hold the same code.
+    kernel.__qualname__ = f"{kernel.__name__}_{_fingerprint():08x}"
+    try:
+        dispatcher = numba.njit(kernel, nogil=True, cache=True, **_OPTIONS)
+    except RuntimeError:
+        # Neither the package's folder nor the user's cache folder can be written.
+        dispatcher = numba.njit(kernel, nogil=True, **_OPTIONS)
+    with numba.core.event.install_listener("numba:compile", _Announcer(announce)):
+        dispatcher.compile(tuple(map(numba.typeof, arguments)))
+    dispatcher.disable_compile()
+    return dispatcher
+
+
+class _Announcer(numba.core.event.Listener):  # type: ignore[misc]
+    def __init__(self, announce: Callable[[], None]) -> None:
+        self.announce = announce
+
+    def on_start(self, _event: object) -> None:
+        self.announce()
+
+    def on_end(self, _event: object) -> None:
+        pass
+
+
+def _fingerprint() -> int:
+    sources = [*sorted(Path(levels.__file__).parent.glob("*.py")), Path(__file__)]
+    target = numba.__version__ + codegen.get_host_cpu_features()
+    return zlib.crc32(b"".join(path.read_bytes() for path in sources) + target.encode())
