@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
 from functools import cached_property
 from importlib.util import find_spec
+from itertools import count
 from os import environ
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -171,19 +172,24 @@ class Spark(Engine):
 
     @contextmanager
     def session(self, dialect: Dialect, before: str, after: str) -> Iterator[Query]:
-        from py4j.protocol import Py4JError
+        from py4j.protocol import Py4JError  # type: ignore[import-untyped]
+        from pyarrow import parquet
         from pyspark.errors import PySparkException
 
-        spark = spark_session()
+        spark, numbers = spark_session(), count()
         self.name = f"Spark {spark.version}"
 
         def query(columns: Sequence[Column]) -> Result:
+            # Through a file, so that the rows take the path of real ones and are not constants.
+            path = Path(folder, f"{next(numbers)}.parquet")
+            parquet.write_table(_arrow(columns), path)
             try:
-                spark.createDataFrame(_arrow(columns)).createOrReplaceTempView(_TABLE)
+                spark.read.parquet(str(path)).createOrReplaceTempView(_TABLE)
                 frame = spark.sql(before + _TABLE + after)
                 return Result(frame.columns, frame.collect())
             except (PySparkException, Py4JError) as error:
                 raise QueryFailed(error) from None
 
-        yield query
+        with tempfile.TemporaryDirectory() as folder:
+            yield query
         spark.catalog.dropTempView(_TABLE)

@@ -35,7 +35,7 @@ class Answers:
         return (
             outcome.prediction,
             self._proba and outcome.probabilities,
-            self._rules and self._rules[outcome.node],
+            self._rules[outcome.node] if self._rules else None,
         )
 
     def result(self, outcome: Outcome) -> tuple[str, str]:

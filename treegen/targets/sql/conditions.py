@@ -15,6 +15,7 @@ from treegen.tree.features import BOOLEAN_WORDS, Feature, Value
 _WIDTH = 100
 # An expression that is longer than this is not written twice in one condition.
 _REPEATABLE = 50
+_STRICT_REMARK = "-- For PostgreSQL and DuckDB. The COALESCE test holds only for a text column."
 
 
 class Condition(NamedTuple):
@@ -57,7 +58,7 @@ class Conditions:
         inner = indent + "  "
         if lenient := _arms((reading.sqlite_guard for reading in readings), "TRUE", inner):
             strict = _arms((g for each in readings for g in each.strict_guards), "TRUE", inner)
-            arms = [*_for_sqlite([*lenient, "WHEN TRUE THEN FALSE"]), *strict]
+            arms = [*_for_sqlite([*lenient, "WHEN TRUE THEN FALSE"]), _STRICT_REMARK, *strict]
             lines += ["WHEN CASE", *(f"  {arm}" for arm in arms), f"END THEN {result}"]
         return lines
 

@@ -84,13 +84,12 @@ class Dialect:
 
     # Joins `{columns}` to each row as `v`, so that a cell is read once, not at every test.
     reads_once: tuple[str, str] | None = None
-    # Longer IN lists are slow, and are written with `long_list` instead.
-    longest_in_list: int | None = None
-    long_list: tuple[str, str] = ("", "")
     rows: RowList = _VALUES
     limits: tuple[Limit, ...] = ()
 
 
+# The literals take the column's type, and differ only as text. Planners fold it to a constant.
+IS_TEXT_BY_COERCION = "COALESCE('00', {cell}) <> '0'"
 _LATERAL = "CROSS JOIN LATERAL (SELECT"
 _UNRUN = "Written from the vendor's documentation and parsed, but never run."
 
@@ -182,8 +181,7 @@ DIALECTS = {
         text_end="|",
         trim="TRIM({characters} FROM {text})",
         number="CASE WHEN CAST({cell} AS NVARCHAR(MAX)) <> N'' THEN TRY_CAST({cell} AS FLOAT) END",
-        # The literal takes the column's type, and only as text does it keep both zeros.
-        is_text="CAST(CASE WHEN 1 = 0 THEN {cell} ELSE '00' END AS NVARCHAR(MAX)) = N'00'",
+        is_text=IS_TEXT_BY_COERCION,
         malformed="(TRY_CAST({text} AS FLOAT) IS NULL OR {text} LIKE N'%[^-+.0-9eE]%')",
         reads_once=("CROSS APPLY (SELECT", ") AS v"),
         rows=_DERIVED_VALUES,

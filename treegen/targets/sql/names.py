@@ -23,7 +23,7 @@ _LONGEST_STEM = 56
 def identifier(dialect: Dialect, name: str) -> str:
     if "\0" in name:
         raise TreegenError(f"An SQL name cannot hold a NUL character. Rename {quote(name)}.")
-    opening, closing = dialect.quotes
+    opening, closing = dialect.quotes[0], dialect.quotes[1]
     if dialect.names_take_escapes:
         return backslashed(name, opening)
     return opening + name.replace(closing, closing * 2) + closing

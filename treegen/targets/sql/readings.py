@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from treegen.targets.sql.dialects import Dialect
+from treegen.targets.sql.dialects import IS_TEXT_BY_COERCION, Dialect
 from treegen.targets.sql.literals import string
 from treegen.targets.sql.names import qualified
 from treegen.tree.features import BOOLEAN_WORDS, NUMBER_PATTERN, Feature
@@ -76,20 +76,23 @@ def _boolean(dialect: Dialect, feature: Feature, cell: str) -> Reading:
     return Reading(dialect.exact.format(text=lowered), cell, tuple(guard), blanks)
 
 
+def _is_clean(feature: Feature) -> bool:
+    # Every engine's cast skips spaces, but other padding has to be trimmed first.
+    return not (feature.padding.strip(" ") or feature.missing_markers)
+
+
 def _number(dialect: Dialect, feature: Feature, cell: str) -> Reading:
     as_text = dialect.as_text.format(cell=cell)
     text = _trimmed(dialect, as_text, feature.padding + " ")
     is_text = dialect.is_text and dialect.is_text.format(cell=cell)
-    # Every engine's cast skips spaces, but other padding has to be trimmed first.
-    is_padded = bool(feature.padding.strip(" "))
-    is_clean = not (is_padded or feature.missing_markers)
+    is_clean = _is_clean(feature)
 
     def read(form: str) -> str:
         if is_clean:
             return form.format(cell=cell)
         blank = _among(dialect, text, "IN", ["", *feature.missing_markers])
         arms = f"WHEN {f'{is_text} AND ' if is_text else ''}{blank} THEN NULL"
-        if is_padded:
+        if feature.padding.strip(" "):
             arms += f" WHEN {is_text or f'{text} <> {as_text}'} THEN {form.format(cell=text)}"
         return f"CASE {arms} ELSE {form.format(cell=cell)} END"
 
@@ -101,8 +104,8 @@ def _number(dialect: Dialect, feature: Feature, cell: str) -> Reading:
     return Reading(
         value,
         cell if is_clean else value,
-        sqlite_guard=_sqlite_guard(dialect, feature, cell, text, is_clean),
-        strict_guards=_strict_guards(dialect, feature, cell, value, is_clean),
+        sqlite_guard=_sqlite_guard(dialect, feature, cell, text),
+        strict_guards=_strict_guards(dialect, feature, cell, text, value),
     )
 
 
@@ -116,14 +119,12 @@ def _number_guard(dialect: Dialect, feature: Feature, cell: str, text: str) -> t
     return tuple(guard)
 
 
-def _sqlite_guard(
-    dialect: Dialect, feature: Feature, cell: str, text: str, is_clean: bool
-) -> tuple[str, ...]:
+def _sqlite_guard(dialect: Dialect, feature: Feature, cell: str, text: str) -> tuple[str, ...]:
     """Beside a cast to NUMERIC, SQLite converts text too, but only if all of it is a number."""
-    if is_clean and not feature.decimal_mark:
+    if _is_clean(feature) and not feature.decimal_mark:
         return (f"{cell} <> CAST({cell} AS NUMERIC)",)
     guard = [f"typeof({cell}) = 'text'"]
-    if not is_clean:
+    if not _is_clean(feature):
         guard.append(_among(dialect, text, "NOT IN", ["", *feature.missing_markers]))
     if not feature.decimal_mark:
         guard.append(f"{text} <> CAST({text} AS NUMERIC)")
@@ -131,12 +132,15 @@ def _sqlite_guard(
 
 
 def _strict_guards(
-    dialect: Dialect, feature: Feature, cell: str, value: str, is_clean: bool
+    dialect: Dialect, feature: Feature, cell: str, text: str, value: str
 ) -> tuple[tuple[str, ...], ...]:
-    """For PostgreSQL and DuckDB, whose cast fails on most junk but takes NaN, 0x10 or 1_0."""
-    # They have no unary plus for text, so it refuses a text column.
-    text = dialect.as_text.format(cell=f"+{cell}" if feature.decimal_mark else cell)
-    if not is_clean:
-        text = _trimmed(dialect, text, feature.padding + " ")
-    wordy = f"ABS({value}) <> 'Infinity'", f"LTRIM({text}, ' +-.0123456789eE') <> ''"
-    return ((f"TRIM({text}) = ''",), wordy) if is_clean else (wordy,)
+    """For PostgreSQL and DuckDB, whose cast fails on most junk but takes inf, 0x10 or 1_0."""
+    guard = [IS_TEXT_BY_COERCION.format(cell=cell)]
+    if _is_clean(feature):
+        text = dialect.as_text.format(cell=cell)
+    else:
+        guard.append(_among(dialect, text, "NOT IN", ["", *feature.missing_markers]))
+    stray = f"LTRIM({text}, ' +-.0123456789eE') <> ''"
+    if not feature.decimal_mark:
+        guard.append(f"(TRIM({text}) = '' OR {stray})" if _is_clean(feature) else stray)
+    return tuple(guard), (f"{value} = 'NaN'",)
