@@ -73,7 +73,7 @@ def to_numpy(array: pa.Array | pa.ChunkedArray, dtype: type, null: float = 0) ->
 
 
 def to_mask(array: pa.Array | pa.ChunkedArray) -> Mask:
-    return to_numpy(array, np.uint8).view(bool)
+    return to_numpy(array, np.uint8).astype(bool)
 
 
 def chunks(array: pa.Array | pa.ChunkedArray) -> list[pa.Array]:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from treegen.tables import arrays, limits, numerals
 from treegen.tables.arrays import Floats, value_type
@@ -103,44 +102,52 @@ def _thresholds(feature: Feature, values: Floats) -> Typed:
 
 
 def as_text(batch: Batch, name: str) -> Typed:
-    """The column as categories of text, or as booleans if true and false are all it says."""
+    """The column as text, or as booleans if true and false are all it says.
+
+    The categories are not sorted yet: that would be wasted on a million identifiers.
+    """
     cells = batch.columns[name]
     entries, codes = arrays.distinct(cells.values)
     if not arrays.is_text(entries.type):
         entries = entries.cast(pa.string())
-    if (pc.max(pc.binary_length(entries)).as_py() or 0) > limits.CELL_BYTES:
-        longest = arrays.to_numpy(pc.binary_length(entries), np.int64).argmax()
-        raise batch.refusal(
-            name,
-            int((codes == longest).argmax()),
-            f"is longer than the limit of {limits.CELL_BYTES:,} bytes for a cell. "
-            "Leave the column out with --ignore.",
-        )
     entries, padding = numerals.trim(entries) if cells.written else (entries, "")
-    texts: list[str] = entries.to_pylist()
-    if cells.written and (booleans := _booleans(Feature(name, "boolean", padding=padding), texts)):
-        truths = map(booleans.read, texts)
-        return Typed(
-            booleans, arrays.recode(codes, [MISSING_CODE if t is None else t for t in truths])
-        )
-    feature = Feature(name, "text", tuple(sorted(set(texts) - {""})), padding=padding)
-    positions = [feature.codes.get(text, MISSING_CODE) for text in texts]
-    return Typed(feature, arrays.recode(codes, positions))
+    entries, merged = arrays.distinct(pa.chunked_array([arrays.null_if_empty(entries)]))
+    codes, texts = arrays.recode(codes, merged), tuple(entries.to_pylist())
+    feature = Feature(name, "text", texts, padding=padding)
+    if cells.written and (booleans := _booleans(feature, texts)):
+        truths = [MISSING_CODE if (t := booleans.read(text)) is None else int(t) for text in texts]
+        return Typed(booleans, arrays.recode(codes, truths))
+    return Typed(feature, codes)
 
 
-def _booleans(feature: Feature, texts: list[str]) -> Feature | None:
+def _booleans(feature: Feature, texts: tuple[str, ...]) -> Feature | None:
     words = ("true", "false")
     if not all(text.lower() in words or is_blank_or_marker(text) for text in texts):
         return None
     if not any(text.lower() in words for text in texts):
         return None
     markers = tuple(sorted({text for text in texts if re.fullmatch(MARKER, text)}))
-    return replace(feature, categories=(False, True), missing_markers=markers)
+    return replace(feature, type="boolean", categories=(False, True), missing_markers=markers)
+
+
+def _sorted(batch: Batch, typed: Typed) -> Typed:
+    texts = list(map(str, typed.feature.categories or ()))
+    if len(longest := max(texts, key=len, default="")) > limits.CELL_CHARACTERS:
+        raise batch.refusal(
+            typed.feature.name,
+            int((typed.column == texts.index(longest)).argmax()),
+            f"is longer than the limit of {limits.CELL_CHARACTERS:,} characters for a cell. "
+            "Leave the column out with --ignore.",
+        )
+    feature = replace(typed.feature, categories=tuple(sorted(texts)))
+    return Typed(feature, arrays.recode(typed.column, [feature.codes[text] for text in texts]))
 
 
 def as_categories(batch: Batch, typed: Typed) -> Typed:
-    """A column of numbers with each value as a category."""
+    """The column with each of its values as a category, in sorted order."""
     feature = typed.feature
+    if feature.type == "text":
+        return _sorted(batch, typed)
     if feature.categories is not None:
         return typed
     # Adding zero turns -0.0 into 0.0.
@@ -157,7 +164,7 @@ def as_categories(batch: Batch, typed: Typed) -> Typed:
     exact = cells.written or not pa.types.is_floating(value_type(cells.values))
     if exact and (abs(present) >= EXACT_INTEGERS).any():
         # As doubles, different account numbers would be one category.
-        return as_text(batch, feature.name)
+        return _sorted(batch, as_text(batch, feature.name))
     categories = list(map(plain_value, present.tolist()))
     positions = np.where(np.isnan(numbers), MISSING_CODE, present.searchsorted(numbers))
     feature = replace(feature, categories=tuple(categories), zero_one=False)

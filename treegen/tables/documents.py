@@ -45,14 +45,17 @@ def open_json(title: str, stream: Stream) -> Table:
         raise TreegenError(f"{title} holds a number with too many digits.") from error
     if len(values) == 1 and isinstance(values[0], list):
         values = values[0]
-    elif len(values) == 1 and (
-        lists := [k for k, v in values[0].items() if isinstance(v, list | dict)]
-    ):
+    elif len(values) == 1 and (lists := _keys_of_tables(values[0])):
         raise TreegenError(
             f"{title} is one object with nested {listing(lists)}. "
             "Give an array of flat records, or one record per line."
         )
     return open_records(title, values)
+
+
+def _keys_of_tables(value: object) -> list[str]:
+    items = value.items() if isinstance(value, dict) else ()
+    return [k for k, v in items if v and isinstance(v, list) and isinstance(v[0], dict | list)]
 
 
 def open_arff(title: str, stream: Stream) -> Table:

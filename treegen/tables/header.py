@@ -1,5 +1,6 @@
 """Finds the header among the first rows of a sheet or of delimited text, and names the columns."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -30,10 +31,17 @@ def folded(name: str) -> str:
     return name.strip().casefold()
 
 
+def words_of(name: str) -> str:
+    """`customerID` as `customer id`."""
+    return folded(re.sub("(?<=[a-z])(?=[A-Z])", " ", name))
+
+
 def column_names(title: str, headings: Iterable[object]) -> list[str]:
     """Distinct names, with one made up for each blank heading."""
     names = [str(heading) or f"column_{number}" for number, heading in enumerate(headings, 1)]
     limits.check_columns(title, len(names))
+    if re.search("[\ud800-\udfff]", "".join(names)):
+        raise TreegenError(f"{title} has a column name that is not valid Unicode.")
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise TreegenError(
             f"{title} has duplicate column names: {listing(repeated)}. Give each column its own."
@@ -60,9 +68,7 @@ def find_layout(
         if known is None and not reading.header and not given:
             _refuse_data(title, numbers[start], rows[start], rows[start + 1 :])
         if start:
-            note(
-                f"{title}: skipped {counted(start, 'row')} above the header in row {numbers[start]}."
-            )
+            note(f"{title}: the header is row {numbers[start]}; skipped what is above it.")
         headings, skipped, data = rows[start], numbers[start], rows[start + 1 :]
         if not reading.header and len(data) > 2:
             _refuse_second_header(title, numbers[start + 1], data)
@@ -116,7 +122,7 @@ def _first_after_titles(rows: Sequence[Row], numbers: Sequence[int]) -> int:
 def _columns(row: Row, below: Sequence[Row]) -> Iterable[tuple[str, list[str]]]:
     """Each cell of a row, with the filled cells below it."""
     for position, cell in enumerate(row):
-        yield cell, [other[position] for other in below if other[position : position + 1] > [""]]
+        yield cell, [other[position] for other in below if any(other[position : position + 1])]
 
 
 def _are_numbers(cells: Iterable[str]) -> bool:
@@ -182,9 +188,9 @@ def _refuse_second_header(title: str, number: int, data: Sequence[Row]) -> None:
     columns = _columns(data[0], data[1:_COMPARED_ROWS])
     over_numbers = [cell for cell, cells in columns if _are_numbers(cells)]
     words = list(filter(_is_word, over_numbers))
-    if len(words) > 1 and not any(map(looks_like_number, over_numbers)):
-        if not _data_cells(data[0], data[1:]):
-            raise TreegenError(
-                f"{title}, row {number} looks like units or a second header ({quote(words[0])} "
-                "above numbers). Keep one header row, or pass --header if this row is data."
-            )
+    only_words = len(words) > 1 and not any(map(looks_like_number, over_numbers))
+    if only_words and not _data_cells(data[0], data[1:]):
+        raise TreegenError(
+            f"{title}, row {number} looks like units or a second header ({quote(words[0])} "
+            "above numbers). Keep one header row, or pass --header if this row is data."
+        )

@@ -13,7 +13,7 @@ from treegen.tables import arrays, columns, limits
 from treegen.tables.arrays import Codes
 from treegen.tables.columns import Typed
 from treegen.tables.notation import PADDING, UNIT, Convention
-from treegen.tables.screening import is_total_word
+from treegen.tables.summaries import is_total_word
 from treegen.tables.table import Batch
 
 _FEW_FRACTIONS = 10
@@ -56,7 +56,7 @@ def as_classes(batch: Batch, label: Typed, convention: Convention) -> Typed:
         re.fullmatch(r"[0-9]+\.[0-9]*[1-9]0+", text) and text.rstrip("0") in spellings
         for text in spellings
     )
-    return texts if has_unit or is_list or merges else label
+    return columns.as_categories(batch, texts) if has_unit or is_list or merges else label
 
 
 def labelled_rows(batch: Batch, name: str, labels: Codes) -> tuple[Batch, Codes]:

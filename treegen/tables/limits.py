@@ -7,7 +7,7 @@ MEGABYTE = 1 << 20
 COLUMNS = 100_000
 CLASSES = 10_000
 # A cell that becomes a category or a class, and so a literal in generated code.
-CELL_BYTES = MEGABYTE
+CELL_CHARACTERS = 1_000_000
 ROW_BYTES = 16 * MEGABYTE
 SHEET_CELLS = 50_000_000
 # Real tables pack to between a third and a thirtieth.

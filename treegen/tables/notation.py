@@ -5,8 +5,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from treegen.tree.features import NUMBER_PATTERN
-
 Mark = Literal[".", ","]
 
 PADDING = "\t \xa0\u2009\u202f\u3000"
@@ -19,34 +17,29 @@ SPACE = "[ \xa0\u2009\u202f]"
 GROUPING: dict[Mark, str] = {".": f"(?:[,'’]|{SPACE})", ",": f"(?:[.'’]|{SPACE})"}
 
 
-def _digits(mark: Mark) -> str:
-    whole = f"[1-9][0-9]{{0,2}}(?:{GROUPING[mark]}[0-9]{{3}})+|[0-9]+"
+def _number(mark: Mark) -> str:
+    grouped = f"[1-9][0-9]{{0,2}}(?:{GROUPING[mark]}[0-9]{{3}})+"
     if mark == ".":
-        whole += "|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}"  # lakhs and crores
-    return f"(?:(?:{whole})(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][+-]?[0-9]+)?"
-
-
-def _decorated(digits: str) -> str:
+        grouped += "|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}"  # lakhs and crores
+    separated = f"(?:(?:{grouped})(?:[{mark}][0-9]*)?|[0-9]*[{mark}][0-9]+)"
+    digits = f"(?:{separated}|[0-9]+[{mark}]?)(?:[eE][+-]?[0-9]+)?"
     before, after = f"{UNIT}{SPACE}*", f"{SPACE}*{UNIT}"
-    signed = f"[+−-]?(?:(?:{before})?{digits}|{digits}{after})|{before}[+−-]{digits}"
-    # Accountants' negatives. Without a unit, "(1)" is more likely the name of an option.
-    return rf"{signed}|\((?:{before}{digits}|{digits}{after})\)|{before}\({digits}\)"
+    with_unit = f"{before}{digits}|{digits}{after}"
+    signed = f"[+−-]?(?:{digits}|{with_unit})|{before}[+−-]{digits}"
+    # Accountants' negatives. A bare "(1)" or "2-" is more likely an option or a grade.
+    return rf"{signed}|\((?:{separated}|{with_unit})\)|{before}\({digits}\)|{separated}-"
 
 
 # A number with this decimal mark, and any grouping and unit sign.
-NUMBER: dict[Mark, str] = {mark: _decorated(_digits(mark)) for mark in GROUPING}
+NUMBER: dict[Mark, str] = {mark: _number(mark) for mark in GROUPING}
 # Enough to tell a number from a word, and far quicker to compile.
 _NUMBER_LIKE = re.compile(
-    rf"[(+−-]*(?:{UNIT}\s*)?[(+−-]?[.,]?[0-9][0-9.,'’\s]*(?:[eE][+-]?[0-9]+)?{UNIT}?\)?"
+    rf"[(+−-]*(?:{UNIT}\s*)?[(+−-]?[.,]?[0-9][0-9.,'’\s]*(?:[eE][+-]?[0-9]+)?{UNIT}?[)-]?"
 )
 
 
 def looks_like_number(text: str) -> bool:
     return len(text) < 400 and bool(_NUMBER_LIKE.fullmatch(text))
-
-
-def is_plain_number(text: str) -> bool:
-    return len(text) < 400 and bool(re.fullmatch(NUMBER_PATTERN, text))
 
 
 def is_blank_or_marker(text: str) -> bool:

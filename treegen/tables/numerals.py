@@ -14,6 +14,7 @@ from treegen.tree.features import NUMBER_PATTERN, Feature
 
 # Enough rows to turn most text columns away before any work on the whole.
 SAMPLE_ROWS = 200
+_ONLY_POINTS = Convention(".", ".", stated=True)
 
 
 @dataclass(frozen=True)
@@ -69,13 +70,16 @@ def _size(texts: pa.Array | pa.ChunkedArray) -> int:
 def read_numbers(texts: pa.ChunkedArray, convention: Convention) -> Numbers:
     """Raises NotNumbers or Ambiguous."""
     values = plain_values(texts)
-    padding, markers = "", ()
+    padding = ""
+    markers: tuple[str, ...] = ()
     if values is None:
         texts, padding = trim(texts)
         texts, markers = _without_markers(texts)
         values = plain_values(texts)
     if values is not None and (convention.with_points == "." or not _may_be_grouped(texts)):
         return Numbers(values, padding, markers)
+    if values is None and (swapped := _with_commas(texts, convention)) is not None:
+        return Numbers(swapped, padding, markers, ",")
     mark, doubtful = _decimal_mark(texts, convention)
     if values is not None and mark == ".":
         return Numbers(values, padding, markers)
@@ -93,6 +97,15 @@ def plain_values(texts: pa.ChunkedArray) -> Floats | None:
     # Arrow also takes "inf" and "nan".
     finite = np.count_nonzero(np.isfinite(values)) + texts.null_count == len(values)
     return values if finite or _fit(texts, NUMBER_PATTERN).all() else None
+
+
+def _with_commas(texts: pa.ChunkedArray, convention: Convention) -> Floats | None:
+    """A short cut for numbers that are plain but for what must be a decimal comma."""
+    if convention == _ONLY_POINTS or pc.any(pc.match_substring(texts, ".")).as_py():
+        return None
+    swapped = pc.replace_substring(texts, ",", ".")
+    values = plain_values(swapped)
+    return None if values is None or _may_be_grouped(swapped) else values
 
 
 def _without_markers(texts: pa.ChunkedArray) -> tuple[pa.ChunkedArray, tuple[str, ...]]:
@@ -119,7 +132,7 @@ def _may_be_grouped(plain: pa.ChunkedArray) -> bool:
 
 def _decimal_mark(texts: pa.ChunkedArray, convention: Convention) -> tuple[Mark, int | None]:
     """The mark, and a cell that shows why it was in doubt, if it was."""
-    marks: list[Mark] = ["."] if convention == Convention(".", ".", stated=True) else [".", ","]
+    marks: list[Mark] = ["."] if convention == _ONLY_POINTS else [".", ","]
     fits = {mark: _fit(texts, NUMBER[mark]) for mark in marks}
     best = max(marks, key=lambda mark: np.count_nonzero(fits[mark]))
     if not fits[best].all():
@@ -150,9 +163,9 @@ def _check_one_unit(texts: pa.ChunkedArray) -> None:
 
 
 def _convert(texts: pa.ChunkedArray, mark: Mark) -> Floats:
-    negative = arrays.matches(texts, "[^0-9]*[(−-].*")
+    negative = arrays.matches(texts, "[^0-9]*[(−-].*|.*-")
     digits = pc.replace_substring_regex(texts, f"{UNIT}|[^0-9eE+{mark}-]", "")
-    digits = pc.replace_substring(pc.ascii_ltrim(digits, "+-"), ",", ".")
+    digits = pc.replace_substring(pc.ascii_trim(digits, "+-"), ",", ".")
     values = arrays.to_numpy(digits.cast(pa.float64()), np.float64, np.nan)
     return np.where(negative, -values, values)
 

@@ -1,9 +1,11 @@
 """Tables that are Python objects: data frames, Arrow tables and lists of dicts."""
 
 import datetime
+import json
 import math
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 from numbers import Integral, Real
@@ -21,6 +23,7 @@ from treegen.tree.labels import show
 
 _TITLE = "The table"
 _SAMPLE = 1000
+_LEFT_TO_ARROW = (datetime.date, datetime.time, datetime.timedelta, Decimal, bytes)
 
 
 def open_object(data: Any) -> Table:
@@ -29,14 +32,13 @@ def open_object(data: Any) -> Table:
         names = column_names(_TITLE, data.columns)
         return table_in_memory(_TITLE, names, len(data), lambda i: _series_cells(data.iloc[:, i]))
     polars = sys.modules.get("polars")
-    if polars and isinstance(data, polars.DataFrame | polars.LazyFrame):
-        data = data.lazy().collect().to_arrow()
+    if polars and isinstance(data, polars.LazyFrame):
+        data = data.collect()
     if hasattr(data, "__arrow_c_stream__") and not hasattr(data, "dtype"):
-        table = (
-            data
-            if isinstance(data, pa.Table)
-            else pa.RecordBatchReader.from_stream(data).read_all()
-        )
+        try:
+            table = pa.RecordBatchReader.from_stream(data).read_all()
+        except pa.ArrowException as error:
+            raise TreegenError(f"Cannot read this {type(data).__name__}: {error}.") from error
         names = column_names(_TITLE, table.column_names)
         return table_in_memory(_TITLE, names, len(table), lambda i: arrow_cells(table.column(i)))
     if isinstance(data, Mapping | bytes) or not isinstance(data, Iterable):
@@ -53,7 +55,7 @@ def open_records(title: str, records: Sequence[Any]) -> Table:
     for number, record in enumerate(records, 1):
         if type(record) is not dict and not isinstance(record, Mapping):
             raise TreegenError(
-                f"{title}, row {number} is {quote(record)}, not a record of column names and values."
+                f"{title}, row {number} is {quote(record)}, not a record of names and values."
             )
         found.update(record)
     keys = list(found)
@@ -92,6 +94,9 @@ def _series_cells(series: Any) -> Cells:
     is_object = isinstance(dtype, np.dtype) and dtype.kind == "O"
     if is_object or getattr(dtype, "storage", None) == "python":
         return _object_cells(np.asarray(series.array, object))
+    if dtype.name == "category" and dtype.categories.dtype.name == "interval":
+        # The ranges that pandas.cut makes.
+        series = series.cat.rename_categories(str)
     try:
         return arrow_cells(_chunked(pa.array(series)))
     except (pa.ArrowException, TypeError, OverflowError):
@@ -118,26 +123,29 @@ def _object_cells(objects: NDArray[np.object_]) -> Cells:
 
 def value_cells(values: Sequence[Any]) -> Cells:
     """Python values as a column. A mixture of types is read as the text of a CSV file would be."""
-    if not set(map(type, values)) <= {str, int, bool, type(None)}:
-        values = list(map(_plain, values))
     kinds = set(map(type, values)) - {type(None)}
-    if kinds == {int, float}:
-        kinds, values = {float}, [_as_float(value) for value in values]
-    if kinds == {int} and any(abs(value or 0) >= 2**63 for value in values):
-        kinds.add(str)
-    if len(kinds) <= 1 and kinds <= {str, int, float, bool}:
-        return Cells(pa.chunked_array([arrays.from_values(values)]))
-    if not kinds & {str, int, float, bool}:
-        # Dates and nested values: not features, but `predict` passes them through.
-        try:
-            return Cells(pa.chunked_array([pa.array(values)]))
-        except (pa.ArrowException, TypeError, OverflowError):
-            pass
+    if not kinds <= {str, int, float, bool} or (float in kinds and len(kinds) > 1):
+        values = list(map(_plain, values))
+        kinds = set(map(type, values)) - {type(None)}
+    if len(kinds) == 1 and all(issubclass(kind, _LEFT_TO_ARROW) for kind in kinds):
+        with suppress(pa.ArrowException, TypeError, OverflowError):
+            return Cells(_chunked(pa.array(values)))
+    if kinds & {dict, list, tuple}:
+        # No feature, but `predict` passes it through.
+        nested = arrays.from_values([None if v is None else as_json(v) for v in values])
+        return Cells(_chunked(pa.ExtensionArray.from_storage(pa.json_(), nested)))
+    if kinds <= {int, float, Decimal} and kinds not in (set(), {int}, {float}):
+        # By way of text, a huge integer becomes infinite instead of raising.
+        kinds, values = {float}, [None if v is None else float(str(v)) for v in values]
+    too_long = kinds == {int} and any(abs(value or 0) >= 2**63 for value in values)
+    if len(kinds) == 1 and kinds <= {str, int, float, bool} and not too_long:
+        return Cells(_chunked(arrays.from_values(values)))
     texts = [None if value is None else as_text(value) for value in values]
-    return Cells(pa.chunked_array([arrays.from_values(texts)]), written=True)
+    return Cells(_chunked(arrays.from_values(texts)), written=True)
 
 
 def _plain(value: Any) -> Any:
+    """A NumPy or other stand-in as the built-in value, and every kind of null as None."""
     if type(value) is float:
         return None if math.isnan(value) else value
     if value is None or type(value) in (str, int, bool):
@@ -148,24 +156,23 @@ def _plain(value: Any) -> Any:
         return "".join(value)
     if isinstance(value, np.timedelta64 | np.datetime64):
         return value.astype(f"{value.dtype.char}8[us]").item()
+    if isinstance(value, np.ndarray):
+        return value.tolist()
+    if isinstance(value, Decimal):
+        return None if value.is_nan() else value
     if isinstance(value, Integral):
         return int(value)
-    if isinstance(value, Decimal) and value.is_finite() and value.as_tuple().exponent == 0:
-        return int(value)
-    if isinstance(value, Real | Decimal):
+    if isinstance(value, Real):
         return None if math.isnan(value) else float(value)
-    if type(value).__name__ in ("NAType", "NaTType"):
-        return None
-    return str(value) if type(value).__name__ == "UUID" else value
-
-
-def _as_float(number: float | None) -> float | None:
-    # By way of text, a huge integer becomes infinite instead of raising.
-    return float(str(number)) if isinstance(number, int) else number
+    return None if type(value).__name__ in ("NAType", "NaTType") else value
 
 
 def as_text(value: Any) -> str:
     """A value as a CSV file would hold it."""
-    if isinstance(value, datetime.datetime):
-        return value.isoformat(" ")
-    return show(value)
+    if isinstance(value, dict | list | tuple):
+        return as_json(value)
+    return value.hex() if isinstance(value, bytes) else show(value)
+
+
+def as_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, default=as_text, skipkeys=True)

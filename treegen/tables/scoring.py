@@ -1,6 +1,7 @@
 """Applies a tree to the rows of a table."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -126,22 +127,24 @@ def raw_rows(data: Any, tree: Tree, reading: ReadOptions) -> list[dict[str, Valu
 
 
 def _raw_cells(coder: Coder, batch: Batch) -> list[Value | None]:
-    """The cells as they are, unless generated code would refuse some or read them otherwise."""
+    """The cells as they are or, if generated code would refuse some, the values that they mean."""
     feature, cells = coder.feature, batch.columns[coder.name]
     values, codes = coder.distinct(batch)
-    meant = [*values, None]
-    read = [meant[code] for code in codes.tolist()]
+    meant: list[Value | None] = np.array([*values, None], object)[codes].tolist()
+    if feature.decimal_mark or pa.types.is_decimal(arrays.value_type(cells.values)):
+        return meant
     raw: list[Any] = cells.values.to_pylist()
     if cells.written:
         raw = [cell or "" for cell in raw]
-    if feature.decimal_mark or pa.types.is_decimal(arrays.value_type(cells.values)):
-        return read
-    try:
-        for cell, value in set(zip(raw, read, strict=True)):
-            if feature.read(cell) != value and feature.type != "text":
-                return read
-    except TreegenError:
-        return read
+    for cell, value in dict(zip(raw, meant, strict=True)).items():
+        with suppress(TreegenError):
+            if feature.read(cell) == value or feature.type == "text":
+                continue
+        warn(
+            f"Generated code cannot take {quote(cell)} in {quote(coder.name)} as it is, "
+            "so that column is checked with the values that its cells mean."
+        )
+        return meant
     return raw
 
 

@@ -81,6 +81,7 @@ class Selection:
     categorical: set[str]
     # Named one by one in --categorical.
     declared: set[str]
+    unnamed: frozenset[str]
 
 
 def select(table: Table, options: ColumnOptions) -> Selection:
@@ -90,7 +91,11 @@ def select(table: Table, options: ColumnOptions) -> Selection:
     named = finder.several(options.features, "--features")
     ignored = finder.several(options.ignore, "--ignore")
     declared = finder.several(options.categorical, "--categorical")
-    label = table.names[-1] if options.label is None else finder.one(str(options.label), "--label")
+    if options.label is None:
+        # A remark typed beside the table has no heading, and is no label.
+        label = next((n for n in table.names[::-1] if n not in table.unnamed), table.names[-1])
+    else:
+        label = finder.one(str(options.label), "--label")
     if label in ignored or (label in named and options.label is None):
         option = "--ignore" if label in ignored else "--features"
         raise TreegenError(
@@ -99,6 +104,5 @@ def select(table: Table, options: ColumnOptions) -> Selection:
         )
     wanted = (named or set(table.names)) - ignored - {label}
     features = [name for name in table.names if name in wanted]
-    return Selection(
-        label, features, bool(named), wanted if options.all_categorical else declared, declared
-    )
+    categorical = wanted if options.all_categorical else declared
+    return Selection(label, features, bool(named), categorical, declared, table.unnamed)

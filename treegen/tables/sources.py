@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from treegen.messages import TreegenError
 from treegen.tables import streams
@@ -22,6 +22,7 @@ from treegen.tables.table import Table
 from treegen.tables.workbooks import open_workbook
 
 _JSON = re.compile(rb'\s*(\[\s*([\[{]|\]\s*$)|\{\s*["}])')
+_JSON_EXTENSIONS = (".json", ".jsonl", ".ndjson")
 _ARFF = re.compile(rb"(\s*+%[^\r\n]*+)*+\s*@relation\s", re.IGNORECASE)
 
 
@@ -39,26 +40,33 @@ def _open(data: Any, reading: ReadOptions, expected: Sequence[str], cleanup: Exi
     if reading.db or reading.query:
         if data is not None:
             raise TreegenError("Give either a table or --db with --query, not both.")
-        return open_query(reading.db, reading.query)
+        return _own_names(open_query(reading.db, reading.query), reading)
     is_path = isinstance(data, str | os.PathLike)
     if not is_path and not hasattr(data, "read"):
-        return open_object(data)
+        return _own_names(open_object(data), reading)
     name = os.fsdecode(data) if is_path else str(getattr(data, "name", ""))
     title = "standard input" if name in ("<stdin>", "0") else name or "The stream"
+    path = Path(re.sub(r"(?i)\.gz$", "", name) if is_path else "")
     try:
-        stream = cleanup.enter_context(Path(name).open("rb")) if is_path else data  # noqa: SIM115
-        table = _open_stream(title, stream, reading, expected, cleanup)
+        source = cleanup.enter_context(Path(name).open("rb")) if is_path else data  # noqa: SIM115
+        if source.isatty():
+            raise TreegenError("No table was given. Name a file, or pipe one in.")
+        stream = streams.unpacked(title, streams.rereadable(source, cleanup), cleanup)
+        table = _open_stream(title, path.suffix.lower(), stream, reading, expected, cleanup)
     except OSError as error:
         raise TreegenError(f"Cannot read {title}: {error.strerror or error}.") from error
-    return replace(table, stem=Path(re.sub(r"(?i)\.gz$", "", name)).stem if is_path else "")
+    return replace(table, stem=path.stem.encode(errors="replace").decode())
 
 
 def _open_stream(
-    title: str, source: IO[Any], reading: ReadOptions, expected: Sequence[str], cleanup: ExitStack
+    title: str,
+    extension: str,
+    stream: streams.Stream,
+    reading: ReadOptions,
+    expected: Sequence[str],
+    cleanup: ExitStack,
 ) -> Table:
-    if source.isatty():
-        raise TreegenError("No data: name a file, or pipe a table to standard input.")
-    stream = streams.unpacked(title, streams.rereadable(source, cleanup), cleanup)
+    """The content decides the format, since standard input has no extension."""
     start = streams.first_bytes(stream, 8)
     if start.startswith(b"PK\3\4"):
         return open_workbook(title, stream, reading, expected)
@@ -68,13 +76,18 @@ def _open_stream(
         )
     if reading.sheet is not None:
         raise TreegenError(f"--sheet is for xlsx workbooks, and {title} is not one.")
-    if start.startswith(b"PAR1\x15"):
-        return open_parquet(title, stream)
+    if start.startswith(b"PAR1\x15") or extension == ".parquet":
+        return _own_names(open_parquet(title, stream), reading)
     stream = streams.as_utf8(title, stream, reading.encoding, cleanup)
-    # By content, because standard input has no extension.
     start = streams.first_bytes(stream, 1 << 16).removeprefix(BOM_UTF8)
-    if _JSON.match(start) and not reading.delimiter:
-        return open_json(title, stream)
-    if _ARFF.match(start):
-        return open_arff(title, stream)
+    if not reading.delimiter and (_JSON.match(start) or extension in _JSON_EXTENSIONS):
+        return _own_names(open_json(title, stream), reading)
+    if not reading.delimiter and (_ARFF.match(start) or extension == ".arff"):
+        return _own_names(open_arff(title, stream), reading)
     return open_delimited(title, stream, reading, expected, cleanup)
+
+
+def _own_names(table: Table, reading: ReadOptions) -> Table:
+    if reading.names or reading.header is False:
+        raise TreegenError(f"{table.title} names its own columns: drop --names and --no-header.")
+    return table

@@ -2,22 +2,22 @@
 
 import logging
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
-from treegen.messages import TreegenError, counted, listing, logger, note, quote, warn
-from treegen.tables import arrays, dates, labels, screening
+from treegen.messages import TreegenError, counted, listing, logger, note, quote
+from treegen.tables import arrays, labels, screening, summaries
 from treegen.tables.arrays import value_type
 from treegen.tables.columns import Typed, as_categories, is_usable, type_column
 from treegen.tables.dataset import Dataset
+from treegen.tables.notation import Convention
 from treegen.tables.options import ColumnOptions, ReadOptions
 from treegen.tables.selection import Selection, select
 from treegen.tables.sources import open_table
-from treegen.tables.table import Batch, RowNumbers, Table
+from treegen.tables.table import Batch, Table
 
 
 def read_dataset(data: Any, reading: ReadOptions, columns: ColumnOptions) -> Dataset:
@@ -31,19 +31,13 @@ def _read(data: Any, reading: ReadOptions, columns: ColumnOptions) -> Dataset:
     with _notes_held_back() as first_notes:
         with open_table(data, reading) as table:
             chosen = select(table, columns)
-            whole = table.whole([*chosen.features, chosen.label])
-        label = labels.type_label(whole, chosen.label, table.convention)
-        labelled = np.flatnonzero(label.column >= 0)
-        batch, codes = labels.labelled_rows(whole, chosen.label, label.column)
+            batch = table.whole([*chosen.features, chosen.label])
+        rows_read = len(batch.rows)
+        label = labels.type_label(batch, chosen.label, table.convention)
+        batch, codes = labels.labelled_rows(batch, chosen.label, label.column)
         label = Typed(label.feature, codes)
-        del whole
-
-        def typed(name: str) -> Typed:
-            return type_column(batch, name, table.convention, name in chosen.categorical)
-
-        usable = [n for n in chosen.features if is_usable(value_type(batch.columns[n].values))]
-        features = arrays.for_each(typed, usable, len(codes))
-        screening.check_rows(batch, label, features)
+        features = _typed_features(batch, chosen, table.convention)
+        summaries.check_rows(batch, label, features)
         labels.check_classes(label, chosen.label in chosen.declared)
         label = labels.as_classes(batch, label, table.convention)
         classes = label.feature.categories or ()
@@ -53,14 +47,18 @@ def _read(data: Any, reading: ReadOptions, columns: ColumnOptions) -> Dataset:
                 f"{counted(len(classes), 'class', 'classes')}: {listing(classes)}. "
                 "--label names another."
             )
-    screening.report_spellings(label)
-    numberings = [labelled, np.arange(len(codes)), batch.rows - batch.rows[0] + labelled[0]]
-    features = _screened(table, batch, chosen, features, numberings)
+
+    def finished(typed: Typed) -> Typed:
+        is_category = typed.feature.type == "text" or typed.feature.name in chosen.categorical
+        return as_categories(batch, typed) if is_category else typed
+
+    features = screening.worth_learning(batch, chosen, features, rows_read)
     if not features:
         raise TreegenError(_no_features(table, chosen))
-    features = [
-        as_categories(batch, t) if t.feature.name in chosen.categorical else t for t in features
-    ]
+    screening.report_notation(batch, features)
+    features = arrays.for_each(finished, features, len(codes))
+    for typed in [label, *features]:
+        screening.report_spellings(typed)
     return Dataset(
         table.stem,
         chosen.label,
@@ -69,6 +67,14 @@ def _read(data: Any, reading: ReadOptions, columns: ColumnOptions) -> Dataset:
         tuple(typed.feature for typed in features),
         tuple(typed.column for typed in features),
     )
+
+
+def _typed_features(batch: Batch, chosen: Selection, convention: Convention) -> list[Typed]:
+    def typed(name: str) -> Typed:
+        return type_column(batch, name, convention, name in chosen.categorical)
+
+    names = [name for name in chosen.features if is_usable(value_type(batch.columns[name].values))]
+    return arrays.for_each(typed, names, len(batch.rows))
 
 
 @contextmanager
@@ -92,78 +98,6 @@ def _notes_held_back() -> Iterator[list[str]]:
             note(message)
         for record in held:
             logger.handle(record)
-
-
-_DATES = "trees cannot split on dates and times yet"
-_IDS = "it only identifies rows (--features keeps it)"
-_EMPTY = "it has no values"
-
-
-def _screened(
-    table: Table,
-    batch: Batch,
-    chosen: Selection,
-    features: Sequence[Typed],
-    numberings: Sequence[RowNumbers],
-) -> list[Typed]:
-    """The columns worth learning from. A note names the others."""
-    reasons = {}
-    for name in chosen.features:
-        if not is_usable(kind := value_type(batch.columns[name].values)):
-            reasons[name] = (
-                _DATES
-                if pa.types.is_temporal(kind)
-                else "trees split only on text, numbers and booleans"
-            )
-    for typed in features:
-        if reason := _unfit(typed, chosen):
-            reasons[typed.feature.name] = reason
-    kept = [typed for typed in features if typed.feature.name not in reasons]
-    for typed in kept:
-        if typed.feature.type == "text" and typed.feature.name not in chosen.categorical:
-            screening.check_stray_words(batch, typed)
-    ids = [
-        t.feature.name
-        for t in kept
-        if not chosen.explicit and screening.identifies_rows(t, numberings)
-    ]
-    if len(ids) < len(kept):
-        reasons |= dict.fromkeys(ids, _IDS)
-    for reason in dict.fromkeys(reasons.values()):
-        names = [name for name, why in reasons.items() if why == reason]
-        if names := [name for name in names if reason != _EMPTY or name not in table.unnamed]:
-            warn(f"Left out {listing(names)}: {reason}.")
-    kept = [typed for typed in kept if typed.feature.name not in reasons]
-    for typed in kept:
-        screening.report_spellings(typed)
-        if typed.doubtful is not None:
-            warn(
-                f"Column {quote(typed.feature.name)}: read "
-                f"{quote(batch.columns[typed.feature.name].values[typed.doubtful].as_py())} as "
-                f"{typed.column[typed.doubtful]:.15g}, going by the other columns. "
-                "--decimal overrides that."
-            )
-    if written := [typed.feature.name for typed in kept if typed.feature.decimal_mark]:
-        note(
-            f"Read {listing(written)} as numbers, less any separators and unit signs. "
-            "Generated code needs numbers there, not text."
-        )
-    return kept
-
-
-def _unfit(typed: Typed, chosen: Selection) -> str | None:
-    feature = typed.feature
-    if feature.categories is None:
-        if chosen.explicit:
-            return None
-        if np.isnan(typed.column[0]) and np.isnan(typed.column).all():
-            return _EMPTY
-        dated = dates.are_compact_dates(typed.column)
-    elif not feature.categories:
-        return _EMPTY
-    else:
-        dated = feature.type == "text" and dates.are_dates(tuple(map(str, feature.categories)))
-    return _DATES if dated and feature.name not in chosen.declared else None
 
 
 def _no_features(table: Table, chosen: Selection) -> str:

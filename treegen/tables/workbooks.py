@@ -4,7 +4,7 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -62,14 +62,12 @@ def _read_sheet(title: str, stream: Stream, wanted: str | None) -> tuple[str, li
             ]
         else:
             names = [_named(title, workbook.sheet_names, str(wanted))]
-        for name in names:
-            sheet = workbook.get_sheet_by_name(name)
-            if sheet.height:
-                if len(names) > 1:
-                    warn(
-                        f"{title}: read sheet {quote(name)} of {listing(names)}. --sheet picks another."
-                    )
-                return name, sheet.to_python(skip_empty_area=False, preserve_errors=True)
+        sheet = _first_table(map(workbook.get_sheet_by_name, names))
+        if sheet is None:
+            raise TreegenError(f"{title} is empty. It needs a header and at least one row.")
+        if len(names) > 1:
+            warn(f"{title} has sheets {listing(names)}. Read {quote(sheet.name)}; see --sheet.")
+        return sheet.name, sheet.to_python(skip_empty_area=False, preserve_errors=True)
     except TreegenError:
         raise
     except (
@@ -83,7 +81,16 @@ def _read_sheet(title: str, stream: Stream, wanted: str | None) -> tuple[str, li
         raise TreegenError(
             f"{title} is a damaged workbook: {quote(str(error))}. Save it again."
         ) from error
-    raise TreegenError(f"{title} is empty. It needs a header and at least one row.")
+
+
+def _first_table(sheets: Iterable[Any]) -> Any:
+    """The first sheet with room for a table, passing over a cover page, or else with any cell."""
+    filled = []
+    for sheet in sheets:
+        if sheet.height > 1 and sheet.width > 1:
+            return sheet
+        filled += [sheet] if sheet.height else []
+    return next(iter(filled), None)
 
 
 def _named(title: str, names: list[str], wanted: str) -> str:

@@ -17,6 +17,7 @@ from treegen.files import replacing
 from treegen.messages import TreegenError
 from treegen.tables import arrays, numerals
 from treegen.tables.arrays import value_type
+from treegen.tables.columns import is_usable
 from treegen.tables.notation import NUMBER
 from treegen.tables.objects import as_text
 
@@ -90,6 +91,8 @@ def _json_values(column: pa.ChunkedArray) -> list[Any]:
     if pa.types.is_temporal(column.type):
         column = column.cast(pa.string())
     values: list[Any] = column.to_pylist()
+    if isinstance(column.type, pa.JsonType):
+        return [text and json.loads(text) for text in values]
     if not pa.types.is_floating(value_type(column)):
         return values
     # JSON has no NaN or infinity.
@@ -125,13 +128,8 @@ def _csv_cells(column: pa.ChunkedArray, delimiter: str) -> pa.ChunkedArray:
     if pa.types.is_floating(kind):
         column = column.cast(kind)
         column = arrays.null_where(column, pc.is_nan(column))
-    if (
-        pa.types.is_nested(kind)
-        or pa.types.is_binary(kind)
-        or isinstance(kind, pa.BaseExtensionType)
-    ):
-        values = column.to_pylist()
-        texts = [None if v is None else json.dumps(v, default=as_text).strip('"') for v in values]
+    if not is_usable(kind) and not pa.types.is_temporal(kind):
+        texts = [None if value is None else as_text(value) for value in column.to_pylist()]
         column = pa.chunked_array([arrays.from_values(texts)])
     pieces = [
         _quoted(_defused(chunk), delimiter) for chunk in arrays.chunks(column.cast(pa.string()))

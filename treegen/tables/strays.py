@@ -1,0 +1,80 @@
+"""Catches a column of numbers that a few cells would turn into hundreds of categories."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from treegen.messages import quote, warn
+from treegen.tables import arrays
+from treegen.tables.arrays import Mask
+from treegen.tables.columns import Typed
+from treegen.tables.notation import CODE, MARKER, NUMBER, PADDING, UNIT, looks_like_number
+from treegen.tables.table import Batch
+
+_MANY_NUMBERS = 20
+_MEASURE = re.compile(r"[+-]?[0-9][0-9.,]*(\s?[^\W\d][^\d,\\]{0,6}|\s?°[CF]?)")
+
+
+def check_strays(batch: Batch, typed: Typed) -> None:
+    name, categories = typed.feature.name, typed.feature.categories or ()
+    if len(categories) <= _MANY_NUMBERS:
+        return
+    sample = [str(text).strip(PADDING) for text in categories[:: len(categories) // 100 + 1]]
+    written = batch.columns[name].written
+    unit = _common_unit(sample) if written else None
+    if not unit and sum(map(looks_like_number, sample)) * 4 < len(sample):
+        return
+    texts = arrays.from_texts([str(text).strip(PADDING) for text in categories])
+    advice = f"or pass --categorical {quote(name)} or --ignore {quote(name)}."
+    if unit:
+        measures = arrays.matches(texts, rf"[+-]?[0-9][0-9.,]*\Q{unit}\E")
+        problem = f"is a number with a unit. Remove the unit, {advice}"
+        raise batch.refusal(name, _first_row(typed, measures), problem)
+    numbers = _numbers(texts)
+    words = ~numbers & ~arrays.matches(texts, f"{MARKER}|")
+    count = np.count_nonzero(numbers)
+    if count <= _MANY_NUMBERS:
+        return
+    row = _first_row(typed, words)
+    if written and 0 < words.sum() <= max(5, count // 4):
+        raise batch.refusal(
+            name,
+            row,
+            f"is not like the {count:,} different numbers in this column. "
+            f"Correct it or leave the cell empty, {advice}",
+        )
+    cause = "its type is text in the source"
+    if words.any():
+        cause = f"{quote(categories[typed.column[row]])} in row {batch.rows[row]} is no number"
+    warn(f"Column {quote(name)} has {count:,} different numbers but is read as text: {cause}.")
+
+
+def _common_unit(sample: Sequence[str]) -> str | None:
+    """The "mm" that nine in ten texts like "39.1 mm" share."""
+    units = [found[1] for text in sample if (found := _MEASURE.fullmatch(text))]
+    unit = max(units, key=units.count, default=None)
+    if unit is None or units.count(unit) * 10 < len(sample) * 9:
+        return None
+    return None if looks_like_number(f"1{unit}") else unit
+
+
+def _numbers(texts: pa.Array) -> Mask:
+    """The texts that are numbers in the notation, and with the unit sign, that most of them use."""
+    numbers = max((arrays.matches(texts, pattern) for pattern in NUMBER.values()), key=np.sum)
+    codes = arrays.matches(texts, CODE)
+    if codes.any() and arrays.matches(texts, "[0-9]+")[numbers].all():
+        # Postal codes, of which only some begin with a zero.
+        return np.zeros_like(numbers)
+    numbers &= ~codes
+    if not arrays.matches(texts, f".*{UNIT}.*")[numbers].any():
+        return numbers
+    signs = np.array(["".join(re.findall(UNIT, text)[:1]) for text in texts.to_pylist()])
+    kinds, counts = np.unique(signs[numbers], return_counts=True)
+    numbers &= signs == kinds[counts.argmax()]
+    return numbers
+
+
+def _first_row(typed: Typed, categories: Mask) -> int:
+    return int(np.append(categories, False)[typed.column].argmax())
