@@ -151,15 +151,20 @@ def open_delimited(
 
 
 def _detect(head: str) -> str:
-    present = [delimiter for delimiter in _DELIMITERS if delimiter in head]
-    if len(present) < 2:
-        return present[0] if present else ","
+    lines = io.StringIO(head.replace("\0", ""), newline=None).readlines(_DETECTION_CHARACTERS)
+    # A delimiter is in every row, while the commas of "Doe, Ann" are not in the header.
+    rows = re.sub('"[^"]*"', "", "".join(lines)).split("\n")
+    counts = {delimiter: sum(delimiter in row for row in rows) for delimiter in _DELIMITERS}
+    candidates = [
+        delimiter for delimiter in _DELIMITERS if counts[delimiter] == max(counts.values())
+    ]
+    if len(candidates) == 1 or not any(counts.values()):
+        return candidates[0]
     import clevercsv
 
-    lines = io.StringIO(head, newline=None).readlines(_DETECTION_CHARACTERS)
     sample = "".join(lines)[: 8 * _DETECTION_CHARACTERS]
-    dialect = clevercsv.Detector().detect(sample, delimiters=present)
-    return str((dialect and dialect.delimiter) or ",")
+    dialect = clevercsv.Detector().detect(sample, delimiters=candidates)
+    return str((dialect and dialect.delimiter) or candidates[0])
 
 
 def _checked(delimiter: str) -> str:

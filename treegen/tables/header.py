@@ -165,6 +165,8 @@ def _words_over_categories(row: Row, below: Sequence[Row]) -> int:
 
 
 def _refuse_data(title: str, number: int, row: Row, below: Sequence[Row]) -> None:
+    # Files that were joined repeat their header.
+    below = [other for other in below if other != row]
     alike = _data_cells(row, below)
     numerals = [cell for cell in row if looks_like_number(cell)]
     if not alike or (_words_over_numbers(row, below) and alike * 2 <= len(row)):

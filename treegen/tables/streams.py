@@ -57,13 +57,11 @@ def rereadable(stream: IO[Any], cleanup: ExitStack) -> Stream:
 def unpacked(title: str, stream: Stream, cleanup: ExitStack) -> Stream:
     if first_bytes(stream, 2) != b"\x1f\x8b":
         return stream
-    packed_size = stream.seek(0, io.SEEK_END)
-    stream.seek(0)
 
     def pieces() -> Iterator[bytes]:
         with gzip.GzipFile(fileobj=stream, mode="rb") as archive:
             while piece := archive.read(_BLOCK):
-                limits.check_unpacked(title, packed_size, archive.tell())
+                limits.check_unpacked(title, stream.tell(), archive.tell())
                 yield piece
 
     try:

@@ -52,7 +52,7 @@ def _read_sheet(title: str, stream: Stream, wanted: str | None) -> tuple[str, li
     try:
         _check_size(title, stream)
         stream.seek(0)
-        workbook = calamine.CalamineWorkbook.from_filelike(stream)
+        workbook = calamine.CalamineWorkbook.from_filelike(stream, load_merged_cells=False)
         if wanted is None:
             names = [
                 sheet.name

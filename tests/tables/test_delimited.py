@@ -1,0 +1,169 @@
+import csv
+import gzip
+import io
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.tables.samples import CLEAN, EXPECTED, HEADER, ROWS, as_csv, dataset_of, values_of
+from treegen.tables import delimited
+from treegen.tables.options import ReadOptions
+from treegen.tables.sources import open_table
+
+TABLE = [HEADER, *ROWS]
+FORMS = {
+    "clean": CLEAN,
+    "semicolons": as_csv(TABLE, delimiter=";"),
+    "tabs": as_csv(TABLE, delimiter="\t"),
+    "pipes": as_csv(TABLE, delimiter="|"),
+    "sep line": "sep=;\r\n" + as_csv(TABLE, delimiter=";"),
+    "sep line after a BOM": "\ufeffsep=^\n" + as_csv(TABLE, delimiter="^"),
+    "CRLF": CLEAN.replace("\n", "\r\n"),
+    "CR": CLEAN.replace("\n", "\r"),
+    "CR CR LF": CLEAN.replace("\n", "\r\r\n"),
+    "no last line end": CLEAN.rstrip(),
+    "all quoted": as_csv(TABLE, quoting=csv.QUOTE_ALL),
+    "spaces around cells": CLEAN.replace(",", " , "),
+    "no-break spaces": CLEAN.replace(",", "\xa0,"),
+    "spaces before quotes": as_csv(TABLE, quoting=csv.QUOTE_ALL).replace('","', '", "'),
+    "empty lines": "\n" + CLEAN.replace("\nRome", "\n\nRome") + "\n\n",
+    "a line of spaces": CLEAN.replace("\nRome", "\n  \nRome"),
+    "empty rows": CLEAN.replace("\nRome", "\n,,,,\nRome") + ",,,,\n,,\n",
+    "trailing columns": CLEAN.replace("\n", ",,\n"),
+    "trailing column in the rows only": CLEAN.replace("\n", ",\n").replace("sold,", "sold"),
+    "leading column": "," + CLEAN.replace("\n", "\n,"),
+    "title": "Sales, so far\n\n" + CLEAN,
+    "padded title": "Sales,,,,\n,,,,\n" + CLEAN,
+    "export details": "Exported by:,admin,,,\nOn:,2024-01-31,,,\n" + CLEAN,
+    "group names": "Where,How much,,Who,\n" + CLEAN,
+    "code fence": f"```csv\n{CLEAN}```\n",
+    "BOM": "\ufeff" + CLEAN,
+    "UTF-16": as_csv(TABLE, delimiter="\t").encode("utf-16"),
+    "UTF-16 without a BOM": CLEAN.encode("utf-16-le"),
+    "gzip": gzip.compress(CLEAN.encode()),
+}
+
+
+@pytest.fixture(params=[None, 40], ids=["one chunk", "many chunks"])
+def any_chunks(request, monkeypatch):
+    if request.param:
+        monkeypatch.setattr(delimited, "CHUNK_BYTES", request.param)
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_each_form_reads_as_the_clean_file(read, form, any_chunks):
+    assert values_of(read(FORMS[form])) == EXPECTED
+
+
+def test_a_pipe_and_a_text_stream_are_read():
+    class Pipe(io.BytesIO):
+        name = "<stdin>"
+
+        def seekable(self):
+            return False
+
+    for stream in (Pipe(FORMS["gzip"]), io.StringIO(CLEAN)):
+        dataset = dataset_of(stream)
+        assert (dataset.name, values_of(dataset)) == ("", EXPECTED)
+
+
+def test_a_name_is_no_pattern_and_gives_the_dataset_its_own(read):
+    assert read(FORMS["gzip"], "sales [1]*.CSV.gz").name == "sales [1]*"
+
+
+@pytest.mark.parametrize(
+    ("encoding", "shown", "words"),
+    [
+        ("gbk", "GBK", ["色泽", "青绿", "乌黑", "浅白"]),
+        ("shift_jis", "Shift-JIS", ["天気", "晴れ", "くもり", "雨です"]),
+        ("cp1252", "Windows-1252", ["Größe", "groß", "mäßig", "5 € Stück"]),
+        ("cp1251", "Windows-1251", ["погода", "солнечно", "облачно", "дождь"]),
+        ("utf-8", None, ["x", "é", "Ã©", "😀"]),
+    ],
+)
+def test_a_guessed_encoding_is_named(read, notes, encoding, shown, words):
+    name, *cells = words
+    content = as_csv([[name, "y"], *([cell, "a"] for cell in cells)]).encode(encoding)
+    assert values_of(read(content))[name] == cells
+    assert (f"read it as {shown}." in notes.text) == bool(shown)
+    assert ("--encoding" in notes.text) == bool(shown)
+
+
+@given(st.text(st.characters(min_codepoint=0x80, categories=["L", "S", "P"]), min_size=1))
+def test_valid_utf8_is_never_taken_for_something_else(word):
+    assert values_of(dataset_of(io.BytesIO(f"x,y\n{word},a\n".encode())))["x"] == [word]
+
+
+def test_a_late_accent_decides_the_encoding(read):
+    content = "x,y\n" + "plain text here,a\n" * 70_000 + "café crème,b\n"
+    assert "café crème" in read(content.encode("cp1252")).features[0].categories
+
+
+@pytest.mark.parametrize("delimiter", ",;\t|")
+@pytest.mark.parametrize("name", ["name", "last, first"])
+def test_other_delimiters_inside_cells_do_not_mislead(read, delimiter, name):
+    rows = [["Doe, Ann", "a|b", "1,5", "c;d"], ["Roe, Bo", "e|f", "2,25", "g;h"]] * 2
+    values = values_of(read(as_csv([[name, "p", "q", "y"], *rows], delimiter=delimiter)))
+    assert (values[name][0], values["q"][1]) == ("Doe, Ann", 2.25)
+
+
+def test_options_override_detection(read):
+    content = "x;1,y\nł;2,a\n".encode("cp1250")
+    assert values_of(read(content, encoding="cp1250", delimiter=","))["x;1"] == ["ł;2"]
+    assert values_of(read("x   y\n1.5  a\n 2   b\n", delimiter="space"))["x"] == [1.5, 2]
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "words"),
+    [
+        ("", {}, "is empty"),
+        (" \n,,\n", {}, "is empty"),
+        ("x,y\n", {}, "a header but no rows"),
+        ("x\n1\n", {}, "only one column"),
+        ("x,y\n1,a\n\n2,b,c\n3,a\n", {}, "line 4 has 3 cells, but the table has 2"),
+        ("x,z,y\n1,1,a\n2,b\n", {}, "line 3 has 2 cells"),
+        ("x,z,y\n1,2,a\n1,2,a\n1,5,2,\n", {}, "line 4 has 4 cells"),
+        ('x,y\n"p\nq",a\n2,b,c\n', {}, "line 4 has 3 cells"),
+        ('x,y\n1,a\n2,"b\n3,a\n4,b\n', {}, "line 3 has an unclosed quote"),
+        ('x,y\n1,a\n2,"b\n3,a\n4,"b"\n', {}, "line 3 has an unclosed quote"),
+        ('x,y\n1,a\n2,"b', {}, "line 3 has an unclosed quote"),
+        ("x, x,y\n1,2,a\n", {}, "duplicate column names: 'x'"),
+        (b"x,y\n1,a\n2,\xe9\n", {"encoding": "utf-8"}, "line 3 is not valid utf-8"),
+        (CLEAN, {"encoding": "zlib"}, "--encoding 'zlib' is unknown"),
+        (CLEAN, {"delimiter": "ab"}, "--delimiter cannot be"),
+        (CLEAN, {"sheet": "one"}, "--sheet is for xlsx"),
+        (FORMS["gzip"][:-20], {}, "damaged gzip"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), {}, "is not text"),
+    ],
+)
+def test_a_bad_file_gets_its_cause(refusal, content, options, words, any_chunks):
+    assert words in refusal(content, **options)
+
+
+@pytest.mark.parametrize("fault", ['9,"b\n', '9,"b\n8,a\n7,"c"\n', "9,b,c\n"])
+def test_a_fault_far_below_the_sample_is_found_by_its_line(refusal, fault):
+    content = "x,y\r\n" + '"1\n1",a\r\n\r\n' * 3000 + fault
+    assert "line 9002 has" in refusal(content)
+
+
+def test_an_absent_file_and_a_folder_are_named(tmp_path):
+    for path in (tmp_path / "absent.csv", tmp_path):
+        with pytest.raises(ValueError, match="Cannot read"):
+            dataset_of(path)
+
+
+@given(
+    rows=st.lists(st.lists(st.text('ab ,;"\r\n\0é', max_size=4), min_size=3, max_size=3)),
+    line_end=st.sampled_from(["\n", "\r\n", "\r"]),
+    chunk=st.sampled_from([7, 50, 1000]),
+)
+def test_cells_are_those_that_were_written(rows, line_end, chunk):
+    lines = (as_csv([row], lineterminator="\r\n")[:-2] for row in [list("xyz"), *rows])
+    stream = io.BytesIO("".join(line + line_end for line in lines).encode())
+    reading = ReadOptions(delimiter=",", encoding="utf-8", header=True)
+    with pytest.MonkeyPatch.context() as patch, open_table(stream, reading, "xyz") as table:
+        patch.setattr(delimited, "CHUNK_BYTES", chunk)
+        batch = table.whole(table.names)
+    assert [[cell or "" for cell in batch.row(i)] for i in range(len(batch.rows))] == rows
+    assert batch.rows.tolist() == list(range(2, len(rows) + 2))

@@ -1,0 +1,196 @@
+import subprocess
+import sys
+
+import pytest
+
+from tests.tables.samples import CLEAN, EXPECTED, as_csv, values_of, with_column
+
+
+def with_labels(labels):
+    return as_csv([["x", "y"], *([i % 3, label] for i, label in enumerate(labels))])
+
+
+def feature_names(dataset):
+    return [feature.name for feature in dataset.features]
+
+
+@pytest.mark.parametrize(
+    ("labels", "classes"),
+    [
+        (["10", "9", "+1", "9.0"], (1, 9, 10)),
+        (["0.5", "2"], (0.5, 2.0)),
+        (["TRUE", "false"], (False, True)),
+        (["b", "10", "9", "NA"], ("10", "9", "NA", "b")),
+        (["01", "2"], ("01", "2")),
+        (["10%", "20%"], ("10%", "20%")),
+        (["1.1", "1.10"], ("1.1", "1.10")),
+        (["1,2", "3"], ("1,2", "3")),
+    ],
+)
+def test_classes_are_sorted_and_keep_their_type(read, labels, classes):
+    assert repr(read(with_labels(labels)).classes) == repr(classes)
+
+
+def test_the_first_note_names_the_default_label(read, notes):
+    read(("Größe\n\n" + CLEAN + "Oslo,1,1,true,\n").encode("cp1252"))
+    assert "'sold', the last column, with 2 classes: 'no', 'yes'" in notes.messages[0]
+    assert len(notes.messages) == 4
+
+
+def test_a_clean_table_with_a_named_label_gets_no_note(read, notes):
+    assert read(CLEAN, label="SOLD ").label == "sold"
+    assert not notes.messages
+
+
+def test_rows_with_no_label_are_counted_and_do_not_type_columns(read, notes):
+    assert values_of(read(CLEAN + ",,,,\nParis,9,9,true,\nSource:,our,own,figures,\n")) == EXPECTED
+    assert "Left out 2 rows with no 'sold' (the first is row 9)" in notes.text
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"label": "sould"}, "Did you mean 'sold'?"),
+        ({"features": "city,prize"}, "Did you mean 'price'?"),
+        ({"categorical": ["zzz"]}, "Choose from 'city', "),
+        ({"ignore": "sold"}, "--label"),
+        ({"features": "city,sold"}, "--label"),
+        ({"features": "city", "ignore": "city"}, "no column left"),
+    ],
+)
+def test_wrong_column_options(refusal, options, words):
+    assert words in refusal(CLEAN, **options)
+
+
+def test_features_keep_the_order_of_the_table(read):
+    assert feature_names(read(CLEAN, features=["size,city", "member"], ignore="member")) == [
+        "city",
+        "size",
+    ]
+    assert feature_names(read('"a,b",a,b,y\n1,2,3,p\n', features="a,b")) == ["a,b"]
+
+
+def test_a_label_with_no_values(refusal):
+    assert "no row with a value for the label 'y'" in refusal("x,y\n1,\n2,\n")
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        [n / 4 for n in range(12)] * 9,
+        [3000 + 25 * n for n in range(90)] * 4,
+        [1.5, 2.25, 7.1, 0.3, 9.9, 4.4],
+        [120_000 + 7919 * n for n in range(12)],
+    ],
+)
+def test_a_measurement_is_no_label_unless_declared(read, refusal, labels):
+    message = refusal(with_labels(labels))
+    assert "looks like a measurement" in message and "--categorical 'y'" in message
+    assert read(with_labels(labels), categorical="y").classes == tuple(sorted(set(labels)))
+
+
+@pytest.mark.parametrize("labels", [[*range(100)] * 3, [0.5, 1, 1.5, 2] * 3, [*range(10)]])
+def test_numbered_classes_are_no_measurement(read, labels):
+    assert len(read(with_labels(labels)).classes) == len(set(labels))
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "kept"),
+    [
+        ("x", range(1, 11), False),
+        ("x", range(10), False),
+        ("x", range(1, 10), True),
+        ("year", range(2000, 2012), True),
+        ("rank", [3, 1, 2, 7, 5, 4, 6, 10, 9, 8], True),
+        ("CustomerID", range(900, 0, -70), False),
+        ("order no.", range(900, 0, -70), False),
+        ("编号", range(900, 0, -70), False),
+        ("", range(900, 0, -70), False),
+        ("paid", range(900, 0, -70), True),
+        ("number of rooms", range(900, 0, -70), True),
+        ("store_id", [7, *range(7, 700, 70)], True),
+        ("name", [f"n{i}" for i in [0, *range(19)]], False),
+        ("name", [f"n{i}" for i in [0, 1, *range(18)]], True),
+    ],
+)
+def test_columns_that_identify_rows_are_left_out(read, notes, name, cells, kept):
+    content = name + with_column(cells)[1:]
+    assert len(read(content, all_categorical=True).features) == 1 + kept
+    assert ("Left out" in notes.text) != kept
+    assert len(read(content, features=[name or "column_1", "other"]).features) == 2
+
+
+def test_an_identifier_stays_if_it_is_all_there_is(read):
+    assert feature_names(read(with_column(range(12)), ignore="other")) == ["x"]
+
+
+def test_row_numbers_are_known_despite_rows_left_out(read):
+    assert feature_names(read(with_column(range(14)).replace("5,r,b", "5,r,"))) == ["other"]
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "2024-01-31", "2024/1/31", "31.01.2024", "31.01.24", "1/31/24", "31-Jan-2024",
+        "Jan 31, 2024", "Wednesday, January 31st, 2024", "31. März 2024", "2024年1月31日",
+        "2024-01-31T10:20:30.5Z", "2024-01-31 10:20:30+01:00", "1/31/2024 3:05 PM", "10:20",
+        "3 pm", "2024-01", "20240131", "31JAN2024", "Wed, 31 Jan 2024 10:20:30 GMT",
+    ],
+)  # fmt: skip
+def test_dates_are_left_out_unless_declared(read, notes, cell):
+    content = with_column([cell, "", cell])
+    assert feature_names(read(content)) == ["other"]
+    assert "Left out 'x': trees cannot split on dates" in notes.text
+    assert feature_names(read(content, categorical="x")) == ["x", "other"]
+
+
+@pytest.mark.parametrize("cell", ["10-14", "1.2.3", "may", "3:1", "1/2", "2024", "45000", "4-4-2"])
+def test_what_is_no_date(read, cell):
+    assert feature_names(read(with_column([cell]))) == ["x", "other"]
+
+
+@pytest.mark.parametrize(("name", "cell"), [("OrderDate", 45000), ("created_at", 1_700_000_000)])
+def test_counted_dates_are_known_by_their_name(read, name, cell):
+    assert feature_names(read(name + with_column([cell])[1:])) == ["other"]
+
+
+@pytest.mark.parametrize("row", ["Total,3225.0,1532,,6", "合计,,1532,true,yes", ",3225,1532,,all"])
+def test_a_totals_row_is_refused(refusal, row):
+    assert "row 8 looks like a totals row" in refusal(f"{CLEAN}{row}\n")
+
+
+def test_a_totals_row_with_no_label_is_named_and_left_out(read, notes):
+    assert values_of(read(CLEAN + "Total,3225,1532,,\n")) == EXPECTED
+    assert "Row 8 looks like totals" in notes.text
+
+
+@pytest.mark.parametrize(
+    "content", ["loss,y\nnone,low\npartial,mid\ntotal,high\n", "x,y\n1,a\n2,a\n3,b\n"]
+)
+def test_what_is_no_totals_row(read, content):
+    assert len(read(content).labels) == 3
+
+
+def test_a_second_header_is_refused(refusal):
+    assert "row 8 repeats the header" in refusal(CLEAN + CLEAN)
+
+
+def test_spellings_stay_distinct_and_are_counted(read, notes):
+    dataset = read("x,y\nYes,hid\nyes,hId\nyes,hid\ncafé,hid\ncafe\u0301,hid\n")
+    assert dataset.classes == ("hId", "hid") and len(dataset.features[0].categories) == 4
+    for pair in ("'hId' (1) and 'hid' (4)", "'Yes' (1) and 'yes' (2)", r"'cafe\u0301' (1)"):
+        assert pair in notes.text
+
+
+def test_reading_a_file_does_not_import_pandas(save):
+    files = [
+        save("Größe;p;when;y\n1.234,5 €;NA;1.2.2024;a\n2 €; 3;;\n 4 €;5;2.2.2024;b\n  \n"),
+        save('{"x": 1.5, "z": [1], "y": true}\n{"x": null, "y": false}', "rows.jsonl"),
+    ]
+    script = (
+        "import sys; from treegen.tables.options import *; from treegen.tables.training import *\n"
+        "for path in sys.argv[1:]: read_dataset(path, ReadOptions(), ColumnOptions(label='y'))\n"
+        "assert 'pandas' not in sys.modules"
+    )
+    done = subprocess.run([sys.executable, "-c", script, *files], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
