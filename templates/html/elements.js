@@ -1,20 +1,18 @@
 const data = JSON.parse(document.getElementById("data").textContent);
+const grouped = new Intl.NumberFormat("en").format;
 
 /** An element. Children that are strings become text, never markup. */
 function element(tag, className, ...children) {
   const made = document.createElement(tag);
   if (className) made.className = className;
-  made.append(...children.filter(Boolean));
+  for (const child of children) if (child) made.append(child);
   return made;
 }
 
-function coloured(made, position) {
+function classTag(position) {
+  const made = element("span", "class", data.classes[position].name);
   made.style.setProperty("--colour", data.classes[position].colour);
   return made;
-}
-
-function className(position) {
-  return coloured(element("span", "class", data.classes[position].name), position);
 }
 
 function conditionList(rule) {

@@ -62,7 +62,7 @@ start("row", (form) => {
   function shareList(shares) {
     const largest = [...shares.entries()].filter(([, share]) => share).sort((a, b) => b[1] - a[1]);
     const items = largest.slice(0, MOST_CLASSES).map(([position, share]) =>
-      element("li", "", className(position), `${(share * 100).toFixed(1)}%`));
+      element("li", "", classTag(position), `${(share * 100).toFixed(1)}%`));
     return element("ul", "shares", ...items);
   }
 
@@ -94,7 +94,7 @@ start("row", (form) => {
     const rule = data.rules.find((each) => each.number === number);
     show(
       path, number,
-      element("p", "verdict", className(predictor.CLASSES.indexOf(label)), element("span", "aside", `rule ${number}`)),
+      element("p", "verdict", classTag(predictor.CLASSES.indexOf(label)), element("span", "aside", `rule ${number}`)),
       shareList([...predictor.predictProba(row).values()]),
       conditionList(rule),
     );

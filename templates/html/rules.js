@@ -12,7 +12,7 @@ start("rules", (table) => {
       "tr", "",
       element("td", "number", String(rule.number)),
       element("td", "", rule.length ? conditionList(rule) : "always"),
-      element("td", "", className(rule.answer)),
+      element("td", "", classTag(rule.answer)),
       element("td", "number", rule.rowsText),
       element("td", "number", rule.confidenceText),
     );
@@ -22,7 +22,7 @@ start("rules", (table) => {
   function draw(count = limit) {
     refill(table.tBodies[0], rules.slice(0, count).map(row));
     more.hidden = count >= rules.length;
-    more.lastChild.textContent = `${count.toLocaleString("en")} of ${rules.length.toLocaleString("en")} rules`;
+    more.lastChild.textContent = `${grouped(count)} of ${grouped(rules.length)} rules`;
   }
 
   function sortBy(heading) {

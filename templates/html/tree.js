@@ -19,10 +19,13 @@ start("tree", (tree) => {
 
   function bar(node) {
     const made = element("span", "bar");
-    for (const [position, count] of node.counts) {
-      const part = made.appendChild(coloured(element("span"), position));
-      part.style.flexGrow = count;
-    }
+    const total = node.counts.reduce((sum, [, count]) => sum + count, 0);
+    let end = 0;
+    const stops = node.counts.map(([position, count]) => {
+      end += (100 * count) / total;
+      return `${data.classes[position].colour} 0 ${end}%`;
+    });
+    if (total) made.style.backgroundImage = `linear-gradient(90deg, ${stops})`;
     made.title = node.counts
       .map(([position, count]) => `${data.classes[position].name}: ${count}`)
       .join("\n");
@@ -36,10 +39,10 @@ start("tree", (tree) => {
       "span", "words",
       element("span", "test", node.test),
       node.aside && element("span", "aside", node.aside),
-      isLeaf && className(node.answer),
+      isLeaf && classTag(node.answer),
       isLeaf && element("span", "aside", node.rule ? `rule ${node.rule}` : "never reached"),
       node.stops && element("span", "aside", `(else ${data.classes[node.answer].name})`),
-      !isLeaf && element("span", "folded", node.leaves > 1 ? `${node.leaves.toLocaleString("en")} leaves` : "1 leaf"),
+      !isLeaf && element("span", "folded", node.leaves > 1 ? `${grouped(node.leaves)} leaves` : "1 leaf"),
     );
     const rows = element("span", "rows", node.rows);
     node.line = element("div", "", element("span", "indent"), words, rows, bar(node));
@@ -57,11 +60,12 @@ start("tree", (tree) => {
     for (const node of nodes) node.shown = !node.above || (node.above.shown && node.above.open);
     for (const node of shown) if (!node.shown) node.line.remove();
     shown = nodes.filter((node) => node.shown);
-    let previous = null;
+    // Lines that stay are not moved, so that the one with the focus keeps it.
+    let next = tree.firstChild;
     for (const node of shown) {
-      if (!line(node).isConnected) previous ? previous.after(node.line) : tree.prepend(node.line);
+      if (line(node) === next) next = next.nextSibling;
+      else tree.insertBefore(node.line, next);
       if (node.children.length) node.line.setAttribute("aria-expanded", node.open);
-      previous = node.line;
     }
     tree.classList.toggle("long", shown.length > 300);
     if (!current.shown) select(nodes[0]);

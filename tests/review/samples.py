@@ -20,8 +20,9 @@ from treegen.tree.features import Feature
 # Each means something to Graphviz, Mermaid, Markdown, HTML or a spreadsheet.
 MARKUP = [
     "\\N", "\\G", "&lt;", "&#65;", "a<b", "<b>x</b>", "<!--", "**x**", "_x_", "a_b_c", "[x](y)",
-    "`x`", "~~x~~", "$$x$$", "fa:fa-car", "end", "%%", "%%{init: {}}%%", "1. x", "- x", "# x", "> x",
-    "a\\nb", "a\\|b", "a;b", "@x", "-1+1", "http://a.test/_x_", "style a:#f;", "x (y)", "---",
+    "`x`", "~~x~~", "$$x$$", "fa:fa-car", "end", "%%", "%%{init: {}}%%", "1. x", "- x", "# x",
+    "a\\nb", "a\\|b", "a;b", "@x", "-1+1", "http://a.test/_x_", "style a:#f;", "x (y)",
+    "> x", "---",
 ]  # fmt: skip
 TEXTS = sorted({*AWKWARD_TEXT, *MARKUP})
 

@@ -6,7 +6,7 @@ import pytest
 
 import treegen
 from tests.review.samples import GIANTS, TEXTS, export, fan, random_rows
-from tests.trees import Leaf, at, bushy_tree, make_tree, random_tree
+from tests.trees import Leaf, at, make_tree, random_tree, wide_tree
 from treegen.targets.report.curve import BOTTOM, LEFT, RIGHT, TOP, chart
 from treegen.tree.features import Feature
 from treegen.tree.graph import from_graph
@@ -232,7 +232,7 @@ def test_a_phone_needs_no_sideways_scrolling(show):
 
 
 def test_printing_shows_every_rule_and_no_controls(show):
-    page = show(bushy_tree(250))
+    page = show(wide_tree(250))
     rows = page.locator("#rules tbody tr")
     page.evaluate("""addEventListener("beforeprint", () => {
         window.printed = document.querySelectorAll("#rules tbody tr").length;

@@ -27,7 +27,7 @@ def groups(svg, kind):
 def texts(svg, kind):
     """The lines of text of each node or edge."""
     found = (group.findall(".//{*}text") for group in groups(svg, kind))
-    return [[line.text.strip() for line in lines] for lines in found]
+    return [[line.text.strip() for line in lines if line.text.strip()] for lines in found]
 
 
 def drawn(source):

@@ -1,7 +1,7 @@
 """All that a rule asks of one feature, as data and in words."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -37,7 +37,7 @@ class Words(NamedTuple):
 class Clause:
     """The values of one feature that a rule takes."""
 
-    feature: Feature = field(repr=False)
+    feature: Feature
     # For a feature that is split at thresholds. None if the rule takes no number at all.
     span: Range | None = None
     # For categories, in the feature's order: the ones taken or, if `negated`, the ones not taken.

@@ -4,7 +4,6 @@ from treegen.targets.captions import captions
 from treegen.targets.options import ExportOptions
 from treegen.targets.pictures.folding import visible_nodes
 from treegen.tree.clauses import Words
-from treegen.tree.features import Feature
 from treegen.tree.model import Tree
 from treegen.tree.rules import Rule, rule_numbers
 from treegen.tree.wording import amount, legible, percent
@@ -58,8 +57,10 @@ def rule_records(tree: Tree, rules: list[Rule]) -> Record:
     return {"conditions": [(words.test, words.aside) for words in texts], "rules": records}
 
 
-def field_records(features: list[Feature]) -> list[Record]:
-    """The form's inputs."""
+def field_records(tree: Tree) -> list[Record]:
+    """The form's inputs, from the root's feature downward."""
+    nodes = (tree.nodes[key] for key in sorted(tree.nodes, key=tree.depths.__getitem__))
+    features = {node.feature.name: node.feature for node in nodes if node.feature}
     return [
         {
             "name": feature.name,
@@ -68,5 +69,5 @@ def field_records(features: list[Feature]) -> list[Record]:
             "values": feature.categories,
             "texts": feature.categories and list(map(legible, feature.categories)),
         }
-        for feature in features
+        for feature in features.values()
     ]

@@ -30,7 +30,7 @@ class Chart:
     accuracy_ticks: list[Tick]
     # The height of always guessing, and the place of the tree that the page is about.
     baseline: float
-    chosen: float
+    chosen: tuple[float, float]
     area: tuple[int, int, int, int] = (LEFT, RIGHT, TOP, BOTTOM)
 
 
@@ -39,7 +39,11 @@ def chart(validation: Validation, leaves: int) -> Chart | None:
     if len(validation.curve) < 2:
         return None
     most = max(2, leaves, *(size for size, _ in validation.curve))
-    shares = [validation.baseline, *(accuracy for _, accuracy in validation.curve)]
+    shares = [
+        validation.baseline,
+        validation.accuracy,
+        *(accuracy for _, accuracy in validation.curve),
+    ]
     percents = _percent_ticks(min(shares) * 100, max(shares) * 100)
 
     def x(size: float) -> float:
@@ -57,7 +61,7 @@ def chart(validation: Validation, leaves: int) -> Chart | None:
         [Tick(x(size), f"{size:,}") for size in _leaf_ticks(most)],
         [Tick(y(value / 100), f"{value}%") for value in percents],
         y(validation.baseline),
-        x(leaves),
+        (x(leaves), y(validation.accuracy)),
     )
 
 

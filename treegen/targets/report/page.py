@@ -31,7 +31,7 @@ def _page(tree: Tree, options: ExportOptions) -> str:
         "classes": classes,
         "nodes": node_records(tree, options),
         **rule_records(tree, found),
-        "fields": field_records(used),
+        "fields": field_records(tree),
         "listings": code,
         "tracer": tracer(tree),
     }
