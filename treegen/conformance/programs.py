@@ -69,9 +69,7 @@ class ProgramRunner:
                 "rows.txt": _table([feature.name for feature in tree.used_features], rows),
             }
             for path, text in files.items():
-                file = folder / path.replace("{name}", name)
-                file.parent.mkdir(exist_ok=True)
-                file.write_bytes(text.encode())
+                (folder / path.replace("{name}", name)).write_bytes(text.encode())
             for command in toolchain.build:
                 self._execute(command, name, folder)
             answers = _answers(self._execute(toolchain.run, name, folder), len(rows))

@@ -23,7 +23,7 @@ class Share:
     fraction: tuple[int, int] | None = None
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Leaf:
     label: Value
     # The label's share, then the others from the largest. Empty in label-only code.

@@ -1,6 +1,6 @@
 """Lays a tree out as functions of flat statements, ready for a template to print."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -75,6 +75,7 @@ class _Planner:
         inputs = plan_inputs(tree, self.names, conventions.variables)
         self.inputs = {source.column: source for source in inputs}
         self.groups: dict[tuple[Input, tuple[Value, ...]], Group] = {}
+        self.leaves: dict[Hashable, Leaf] = {}
         self.part = 0
         self.part_size = 0
 
@@ -130,7 +131,12 @@ class _Planner:
     def _answer(self, outcome: Outcome | None, depth: int) -> Statement:
         if outcome is None:
             return Statement("null", depth)
-        return Statement("leaf", depth, leaf=plan_leaf(self.tree, outcome, self.proba))
+        # Most leaves of a large tree are alike. One with no rows has a remark of its own.
+        rows = (outcome.agreeing, outcome.rows) if outcome.rows else outcome.node
+        key = outcome.prediction, outcome.probabilities, rows
+        if (leaf := self.leaves.get(key)) is None:
+            leaf = self.leaves[key] = plan_leaf(self.tree, outcome, self.proba)
+        return Statement("leaf", depth, leaf=leaf)
 
     def _grouped(self, source: Input, values: tuple[Value, ...]) -> list[Group]:
         """Names for the values: several, if one class cannot hold them all."""

@@ -85,14 +85,23 @@ class C(Language):
         "text": comparing(
             "{x}.length == 0",
             "{x}.length != 0",
-            "{name}_is({x}, {v})",
-            "!{name}_is({x}, {v})",
-            among="{name}_among({x}, {v})",
+            "{language.name}_is({x}, {v})",
+            "!{language.name}_is({x}, {v})",
+            among="{language.name}_among({x}, {v})",
         ),
-        "number": comparing("isnan({x})", "!isnan({x})", among="{name}_among_numbers({x}, {v})"),
-        "boolean": comparing("{x} == {NAME}_MISSING", "{x} != {NAME}_MISSING"),
+        "number": comparing(
+            "isnan({x})", "!isnan({x})", among="{language.name}_among_numbers({x}, {v})"
+        ),
+        "boolean": comparing(
+            "{x} == {language.prefix}_MISSING", "{x} != {language.prefix}_MISSING"
+        ),
     }
-    boolean_states = ("{NAME}_FALSE", "{NAME}_TRUE")
+    boolean_states = ("{language.prefix}_FALSE", "{language.prefix}_TRUE")
+
+    @property
+    def prefix(self) -> str:
+        """Begins the name of every constant."""
+        return self.name.upper()
 
     @cached_property
     def conventions(self) -> Conventions:  # type: ignore[override]
@@ -124,7 +133,9 @@ class C(Language):
     def rules(self, source: Input) -> list[str]:
         rules = [self.text(source.padding)] if source.reader.padded else []
         if source.reader.marked:
-            rules.append(f"{self.name}_{source.name}_missing".upper() if source.markers else "NULL")
+            rules.append(
+                f"{self.prefix}_{source.name.upper()}_MISSING" if source.markers else "NULL"
+            )
         return rules
 
 

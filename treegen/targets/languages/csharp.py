@@ -28,14 +28,15 @@ _INHERITED = word_set(
 )
 # Types that the template uses.
 _TYPES = word_set("""
-    ArgumentException Array Convert CultureInfo DBNull Dictionary Environment HashSet IReadOnlyDictionary
-    IReadOnlyList KeyValuePair List Math NumberStyles Regex System TreegenHarness TypeCode
+    ArgumentException Array Convert CultureInfo DBNull Dictionary Environment HashSet
+    IReadOnlyDictionary IReadOnlyList KeyValuePair List Math NumberStyles Regex System
+    TreegenHarness TypeCode
 """)
 # The template's members, which cannot share their class's name, and types that it would hide.
 _CLASSES = word_set("""
-    Boolean Cell Classes Clean Console Decide Double Exception Input IsNumber Leaf NumberPattern ParseNumber
-    Object Predict PredictProba Program Read ReadAmount ReadBoolean ReadNumber ReadText String T
-    Unsuitable file record required scoped
+    Boolean Cell Classes Clean Console Decide Double Exception Input IsNumber Leaf NumberPattern
+    ParseNumber Object Predict PredictProba Program Read ReadAmount ReadBoolean ReadNumber ReadText
+    String T Unsuitable file record required scoped
 """)
 
 

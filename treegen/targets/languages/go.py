@@ -9,14 +9,15 @@ from treegen.targets.languages.layout import Layout
 from treegen.targets.languages.spelling import code_point_escape
 from treegen.targets.languages.target import target_for
 
-_NOT_PACKAGES = word_set("""
-    break case chan const continue default defer documentation else fallthrough for func go goto if
-    import init interface main map package range return select struct switch type var
+_KEYWORDS = word_set("""
+    break case chan const continue default defer else fallthrough for func go goto if import
+    interface map package range return select struct switch type var
 """)
-# Importing a package of one of these names would hide a built-in name or a common package.
+# Packages of these names cannot be imported, or hide a built-in name or a common package.
 _COMMON = word_set("""
-    any append bool byte bytes cap close complex copy delete error errors false fmt int len make
-    math max min new nil os panic print real rune sort strconv string strings time true
+    any append bool byte bytes cap close complex copy delete documentation error errors false fmt
+    init int len main make math max min new nil os panic print real rune sort strconv string strings
+    time true
 """)
 
 
@@ -28,17 +29,21 @@ class Go(Language):
     toolchain = Toolchain(
         title="go",
         programs=("go",),
-        model="model/model.go",
-        harness="harness.go",
+        model="model.go",
+        harness="harness_test.go",
         build=[
             ["go", "mod", "init", "harness"],
-            ["go", "build", "-trimpath", "-buildvcs=false", "-o", "harness", "."],
+            ["go", "test", "-c", "-vet=off", "-o", "harness"],
         ],
         run=["./harness"],
-        signs={"proba": r"^func PredictProba\(", "nullable": r"^func Predict\(.*\) \(.*bool\)"},
+        signs={
+            "package": r"^package (\w+)",
+            "proba": r"^func PredictProba\(",
+            "nullable": r"^func Predict\(.*\) \(.*bool\)",
+        },
         environment={"GO111MODULE": "on", "GOWORK": "off", "GOFLAGS": ""},
     )
-    layout = Layout(100, "\t", "\t", trailing_operators=True)
+    layout = Layout(90, "\t", "\t", trailing_operators=True)
 
     # Fields are exported, so they begin with a capital and are never keywords.
     conventions = Conventions(
@@ -46,9 +51,9 @@ class Go(Language):
     )
     # No underscores: a file that ends in `_test` or `_linux` is left out of builds.
     name_casing = joined
-    reserved_names = _NOT_PACKAGES | _COMMON
+    reserved_names = _KEYWORDS | _COMMON
     keeps_given_name = False
-    reserved_packages = _NOT_PACKAGES
+    reserved_packages = _KEYWORDS
 
     label_types: ClassVar = {
         "text": "string",

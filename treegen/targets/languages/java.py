@@ -96,7 +96,8 @@ class Java(Language):
 
     def text(self, value: str) -> str:
         # In a class file, NUL takes two bytes and a character beyond U+FFFF six.
-        size = len(value.encode()) + value.count("\0") + 2 * sum(c > "\uffff" for c in value)
+        astral = len(value.encode("utf-16-le")) // 2 - len(value)
+        size = len(value.encode()) + value.count("\0") + 2 * astral
         if size > _LONGEST_LITERAL:
             raise TreegenError(
                 f"The text {quote(value)} is longer than Java's limit of {_LONGEST_LITERAL:,} "

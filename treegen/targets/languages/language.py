@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
-from treegen.lower.conditions import Condition, Group, Term
+from treegen.lower.conditions import Condition, Group
 from treegen.lower.inputs import Input
 from treegen.lower.leaves import Share
 from treegen.lower.names import Casing
@@ -15,6 +15,8 @@ from treegen.tree.features import Value, ValueType
 
 LabelKind = Literal["text", "boolean", "integer", "long", "number"]
 Tests = Mapping[ValueType, Mapping[str, str]]
+
+_ONE_VALUE = {"in": "==", "not in": "!="}
 
 
 @dataclass(frozen=True)
@@ -67,13 +69,11 @@ class Language:
     fraction: ClassVar[str] = "{}.0 / {}"
 
     # By type and operator: "<=", ">", "==", "!=", "missing", "present", and "in" and "not in" for
-    # a named group. `{x}` is the variable, `{v}` the value or group, and `{name}` and `{NAME}` are
-    # the model's name.
+    # a named group. `{x}` is the variable, `{v}` the value or group, `{language}` this spec.
     tests: ClassVar[Tests]
     variable: ClassVar[str] = "{}"
     # What a boolean input, which may also be missing, is compared with. By default, `booleans`.
     boolean_states: ClassVar[tuple[str, str] | None] = None
-    joiners: ClassVar[Mapping[str, str]] = {"or": "||", "and": "&&"}
 
     def __init__(self, name: str, label_kind: LabelKind, unicode: bool = False) -> None:
         self.name = name
@@ -115,7 +115,7 @@ class Language:
         if type == "number":
             return [self.number(float(value)) for value in values]
         if type == "boolean" and (states := self.boolean_states):
-            return [states[bool(value)].format(NAME=self.name.upper()) for value in values]
+            return [states[bool(value)].format(language=self) for value in values]
         return [self.literal(value) for value in values]
 
     def comparisons(self, condition: Condition) -> list[str]:
@@ -123,11 +123,16 @@ class Language:
         source = condition.input
         tests = self.tests[source.type]
         variable = self.variable.format(source.name)
-        return [
-            tests[operator].format(x=variable, v=operand, name=self.name, NAME=self.name.upper())
-            for term in condition.terms
-            for operator, operand in self._operations(source.type, term)
-        ]
+        comparisons = []
+        for term in condition.terms:
+            if term.group:
+                test, operands = tests[term.operator], [self.reference(term.group)]
+            else:
+                test = tests[_ONE_VALUE.get(term.operator, term.operator)]
+                operands = self.operands(source.type, term.values) if term.values else [""]
+            for operand in operands:
+                comparisons.append(test.format(x=variable, v=operand, language=self))
+        return comparisons
 
     def remark(self, condition: Condition) -> str:
         """What a reader needs beside a condition, if anything."""
@@ -135,8 +140,8 @@ class Language:
         return self.comment(source.column) if source.renamed else ""
 
     def opening(self, pad: str, head: str, condition: Condition, tail: str) -> str:
-        """The line or lines that open an `if`, in a language with `//` comments."""
-        joiner = self.joiners[condition.joiner]
+        """The line or lines that open an `if`, in a language of the C family."""
+        joiner = "||" if condition.joiner == "or" else "&&"
         lines = self.layout.chain(pad, head, self.comparisons(condition), joiner, tail)
         remark = self.remark(condition)
         return f"{lines} // {remark}" if remark else lines
@@ -145,12 +150,6 @@ class Language:
         """Arguments for an input's reader: its padding if that takes any, then its markers."""
         padding = [source.padding] if source.reader.padded else []
         return [self.text(text) for text in (*padding, *source.markers)]
-
-    def _operations(self, type: ValueType, term: Term) -> list[tuple[str, str]]:
-        if term.group:
-            return [(term.operator, self.reference(term.group))]
-        operator = {"in": "==", "not in": "!="}.get(term.operator, term.operator)
-        return [(operator, operand) for operand in self.operands(type, term.values) or [""]]
 
 
 def comparing(

@@ -20,7 +20,8 @@ class Layout:
     trailing_operators: bool = False
 
     def fits(self, line: str) -> bool:
-        return _columns(line) <= self.width
+        wide = 0 if line.isascii() else sum(unicodedata.east_asian_width(c) in "WF" for c in line)
+        return len(line) + wide <= self.width
 
     def chain(self, pad: str, head: str, items: Sequence[str], operator: str, tail: str) -> str:
         """Items joined by an operator; if they do not fit, one to a line."""
@@ -62,8 +63,3 @@ class Layout:
             else:
                 lines.append(further + piece)
         return "\n".join(line.rstrip() for line in lines)
-
-
-def _columns(line: str) -> int:
-    wide = 0 if line.isascii() else sum(unicodedata.east_asian_width(c) in "WF" for c in line)
-    return len(line) + wide + 3 * line.count("\t")

@@ -5,7 +5,7 @@ import sys
 from typing import ClassVar
 
 from treegen.lower.conditions import Condition
-from treegen.lower.inputs import Input
+from treegen.lower.inputs import Input, ReaderKind
 from treegen.lower.names import shouting, snake
 from treegen.lower.program import Conventions
 from treegen.targets.languages.language import Language, Toolchain, comparing, word_set
@@ -22,7 +22,9 @@ _BUILT_IN = word_set("""
     range repr reversed round set setattr slice sorted staticmethod str sum super tuple type vars
     zip
 """)
-_IN_TEMPLATE = word_set("annotations isnan l nan predict predict_proba row")
+_IN_TEMPLATE = word_set("annotations isnan itemgetter l nan predict predict_proba row")
+# With fewer columns than this, a line for each is as fast and reads better.
+_FEWEST: dict[ReaderKind, int] = {"number": 5, "text": 8}
 _MEMBERSHIP = {"among": "{x} in {v}", "not_among": "{x} not in {v}"}
 
 
@@ -69,7 +71,6 @@ class Python(Language):
         "number": comparing("isnan({x})", "not isnan({x})", **_MEMBERSHIP),
         "boolean": comparing("{x} is None", "{x} is not None", "{x} is {v}", "{x} is not {v}"),
     }
-    joiners: ClassVar = {"or": "or", "and": "and"}
 
     def text(self, value: str) -> str:
         literal = super().text(value)
@@ -95,23 +96,35 @@ class Python(Language):
             rules.append(f"missing=({markers}{',' * (len(source.markers) == 1)})")
         return rules
 
-    def members(self, condition: Condition) -> list[str]:
-        """The elements of a set, if the whole condition is best written as a test of one."""
-        first, *others = condition.terms
-        kind = condition.input.type
-        if first.group or first.operator not in ("in", "not in") or (others and kind != "text"):
-            return []
-        members = self.operands(kind, first.values) + ["None"] * len(others)
-        return members if len(members) > 1 else []
+    def batches(self, inputs: list[Input]) -> dict[ReaderKind, list[Input]]:
+        """The clean columns that are many enough to be read faster together, by reader."""
+        clean = [source for source in inputs if not self.rules(source)]
+        batches = {kind: [each for each in clean if each.reader.kind == kind] for kind in _FEWEST}
+        return {kind: batch for kind, batch in batches.items() if len(batch) >= _FEWEST[kind]}
 
-    def comparisons(self, condition: Condition) -> list[str]:
-        first = condition.terms[0]
-        comparisons = super().comparisons(condition)
-        if len(first.values) < 2 or first.group:
-            return comparisons
-        members = ", ".join(self.operands(condition.input.type, first.values))
-        test = f"{condition.input.name} {first.operator} {{{members}}}"
-        return [test, *comparisons[len(first.values) :]]
+    def opening(self, pad: str, head: str, condition: Condition, tail: str) -> str:
+        """Several values become a set, and long lines break as formatters would break them."""
+        source, first = condition.input, condition.terms[0]
+        remark = self.remark(condition)
+        remarked = f"{tail}  # {remark}" if remark else tail
+        tests = self.comparisons(condition)
+        if first.operator in ("in", "not in") and not first.group:
+            members = self.operands(source.type, first.values)
+            others = tests[len(members) :]
+            if source.type == "text" and others:
+                members.append("None")
+                others = []
+            if len(members) > 1:
+                start = f"{source.name} {first.operator} {{"
+                if not others:
+                    return self.layout.block(pad, head + start, members, "}" + remarked)
+                tests = [f"{start}{', '.join(members)}}}", *others]
+        line = pad + head + f" {condition.joiner} ".join(tests)
+        for ending in (remarked, tail):
+            if self.layout.fits(line + ending):
+                return line + ending
+        inside = self.layout.chain(pad + self.layout.indent, "", tests, condition.joiner, "")
+        return f"{pad}{head}(\n{inside}\n{pad}){remarked}"
 
 
 TARGET = target_for(Python)

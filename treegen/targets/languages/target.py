@@ -1,7 +1,7 @@
 """Makes a target of a language's spec, and gives its templates their context."""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 
 from treegen.lower.leaves import Leaf
 from treegen.lower.program import plan_program
@@ -55,6 +55,7 @@ def _render(spec: type[Language], tree: Tree, options: ExportOptions) -> str:
     program = plan_program(tree, language.conventions, proba, nullable)
     labels = {label: language.label(label) for label in tree.classes}
 
+    @cache
     def shares(leaf: Leaf, pattern: str) -> list[str]:
         return [pattern % (labels[each.label], language.probability(each)) for each in leaf.shares]
 

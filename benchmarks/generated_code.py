@@ -1,0 +1,193 @@
+"""Generated Python and Java per raw row, and the time to export, beside m2cgen.
+
+Both sides get the same scikit-learn tree and the same rows of text, as a CSV reader gives them.
+m2cgen's code takes a vector and returns probabilities, so it is given the tightest plain
+encoder: one lookup or one conversion per column, with no checks.
+"""
+
+import json
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import m2cgen
+import pandas as pd
+from sklearn.compose import ColumnTransformer
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import OneHotEncoder
+from sklearn.tree import DecisionTreeClassifier
+
+import treegen
+from benchmarks.measure import Comparison, seconds, synthetic
+
+ROWS = 20_000
+PEER = "m2cgen + encoding"
+# What the table is like, and the tree's leaves.
+CASES = {
+    "mixed, 16 leaves": ({}, 16),
+    "mixed, 250 leaves": ({}, 250),
+    "all text, 60 leaves": ({"numbers": 0, "texts": 20}, 60),
+    "all numbers, 60 leaves": ({"numbers": 20, "texts": 0}, 60),
+    "26 classes, 60 leaves": ({"classes": 26}, 60),
+    "500 values, 60 leaves": ({"most_values": 500}, 60),
+    "200 columns, 60 leaves": ({"numbers": 100, "texts": 100}, 60),
+}
+
+JAVA_TIMER = """
+import java.nio.file.*;
+import java.util.*;
+import java.util.function.Function;
+
+public class Timer {
+    static String[] numbers, texts, classes;
+    static List<Map<String, Integer>> slots = new ArrayList<>();
+    static int width;
+
+    static String theirs(Map<String, String> row) {
+        double[] vector = new double[width];
+        for (int i = 0; i < numbers.length; i++) {
+            vector[i] = Double.parseDouble(row.get(numbers[i]));
+        }
+        for (int i = 0; i < texts.length; i++) {
+            Integer slot = slots.get(i).get(row.get(texts[i]));
+            if (slot != null) vector[slot] = 1;
+        }
+        double[] scores = Model.score(vector);
+        int best = 0;
+        for (int i = 1; i < scores.length; i++) if (scores[i] > scores[best]) best = i;
+        return classes[best];
+    }
+
+    static String[] cells(String line) {
+        return line.isEmpty() ? new String[0] : line.split(",");
+    }
+
+    public static void main(String[] arguments) throws Exception {
+        Iterator<String> lines = Files.readAllLines(Paths.get("data.txt")).iterator();
+        classes = cells(lines.next());
+        numbers = cells(lines.next());
+        texts = cells(lines.next());
+        width = numbers.length;
+        for (String text : texts) {
+            Map<String, Integer> slot = new HashMap<>();
+            for (String value : cells(lines.next())) slot.put(value, width++);
+            slots.add(slot);
+        }
+        String[] header = cells(lines.next());
+        List<Map<String, String>> rows = new ArrayList<>();
+        while (lines.hasNext()) {
+            String[] cells = cells(lines.next());
+            Map<String, String> row = new HashMap<>();
+            for (int i = 0; i < header.length; i++) row.put(header[i], cells[i]);
+            rows.add(row);
+        }
+        List<Function<Map<String, String>, String>> sides = List.of(Ours::predict, Timer::theirs);
+        long[] best = {Long.MAX_VALUE, Long.MAX_VALUE};
+        long[] checksums = new long[2];
+        for (int round = 0; round < 400; round++) {
+            int side = round % 2;
+            long start = System.nanoTime();
+            for (Map<String, String> row : rows) {
+                checksums[side] += sides.get(side).apply(row).hashCode();
+            }
+            best[side] = Math.min(best[side], System.nanoTime() - start);
+        }
+        if (checksums[0] != checksums[1]) throw new AssertionError("the answers differ");
+        System.out.println(Arrays.toString(best));
+    }
+}
+"""
+
+
+def run() -> Iterator[Comparison]:
+    for case, (shape, leaves) in CASES.items():
+        table = synthetic(ROWS, **shape)
+        model = _fitted(table, leaves)
+        rows = table.drop(columns="label").head(1000).astype(str)
+        for language, timer in (("Python", _python), ("Java", _java)):
+            ours, theirs = (each * 1e9 / len(rows) for each in timer(model, rows))
+            yield Comparison(f"generated {language} per row, {case}", PEER, ours, theirs, "ns")
+    yield from _export()
+
+
+def _fitted(table: pd.DataFrame, leaves: int) -> Pipeline:
+    features = table.drop(columns="label")
+    numbers = list(features.select_dtypes("number"))
+    texts = [name for name in features if name not in numbers]
+    encoder = ColumnTransformer(
+        [
+            ("numbers", "passthrough", numbers),
+            ("texts", OneHotEncoder(handle_unknown="ignore"), texts),
+        ]
+    )
+    tree = DecisionTreeClassifier(max_leaf_nodes=leaves, random_state=0)
+    return make_pipeline(encoder, tree).fit(features, table["label"])
+
+
+def _vector_layout(model: Pipeline) -> tuple[list[str], dict[str, list[str]]]:
+    """The number columns, and each text column's values, in the vector's order."""
+    (_, _, numbers), (_, encoder, texts) = model[0].transformers_
+    return numbers, {name: list(encoder.categories_[i]) for i, name in enumerate(texts)}
+
+
+def _python(model: Pipeline, rows: pd.DataFrame) -> list[float]:
+    ours, peer = {}, {}
+    exec(treegen.export(treegen.from_sklearn(model), "python"), ours)
+    exec(m2cgen.export_to_python(model[-1]), peer)
+    predict, score, classes = ours["predict"], peer["score"], list(model.classes_)
+    numbers, texts = _vector_layout(model)
+    width, slots = len(numbers), []
+    for name, values in texts.items():
+        slots.append((name, {value: width + i for i, value in enumerate(values)}))
+        width += len(values)
+
+    def theirs(row: dict[str, str]) -> str:
+        vector = [0.0] * width
+        for slot, name in enumerate(numbers):
+            vector[slot] = float(row[name])
+        for name, by_value in slots:
+            if (slot := by_value.get(row[name])) is not None:
+                vector[slot] = 1.0
+        scores = score(vector)
+        return classes[scores.index(max(scores))]
+
+    records = rows.to_dict("records")
+    if list(map(predict, records)) != list(map(theirs, records)):
+        raise RuntimeError("the answers differ")
+    return seconds(
+        lambda: list(map(predict, records)), lambda: list(map(theirs, records)), repeats=15
+    )
+
+
+def _java(model: Pipeline, rows: pd.DataFrame) -> list[float]:
+    numbers, texts = _vector_layout(model)
+    lists = [model.classes_, numbers, texts, *texts.values()]
+    files = {
+        "Ours.java": treegen.export(treegen.from_sklearn(model), "java", name="Ours"),
+        "Model.java": m2cgen.export_to_java(model[-1]),
+        "Timer.java": JAVA_TIMER,
+        "data.txt": "".join(",".join(items) + "\n" for items in lists) + rows.to_csv(index=False),
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        for name, text in files.items():
+            Path(folder, name).write_text(text)
+        subprocess.run(["javac", "Timer.java"], cwd=folder, check=True)
+        said = subprocess.check_output(["java", "Timer"], cwd=folder)
+    return [nanoseconds / 1e9 for nanoseconds in json.loads(said)]
+
+
+def _export() -> Iterator[Comparison]:
+    table = synthetic(300_000, numbers=10, texts=0, classes=3)
+    small, large = (_fitted(table, leaves) for leaves in (5_000, 50_000))
+    small_tree, large_tree = map(treegen.from_sklearn, (small, large))
+    for target, peer in (("python", m2cgen.export_to_python), ("java", m2cgen.export_to_java)):
+        ours, theirs, tenth = seconds(
+            lambda target=target: treegen.export(large_tree, target),
+            lambda peer=peer: peer(large[-1]),
+            lambda target=target: treegen.export(small_tree, target),
+            repeats=2,
+        )
+        work = f"export to {target}, 50,000 leaves"
+        yield Comparison(work, "m2cgen", ours, theirs)
+        yield Comparison(work, "12 times treegen at 5,000 leaves", ours, 12 * tenth)
