@@ -9,7 +9,7 @@ from treegen.conformance.verification import find_runner
 from treegen.tree.graph import to_graph
 
 
-def sample(threshold=2.5, colour="red", missing=0, counts=(3, 1)):
+def sample(threshold=2.5, colour="teal", missing=0, counts=(3, 1)):
     inner = at(Feature("x", "number"), threshold, Leaf(counts), Leaf([0, 5]), missing)
     feature = Feature("c", "text", ("blue", colour))
     return to_graph(make_tree(Split(feature, [({"blue"}, Leaf([0, 2])), ({colour}, inner)], 0, 0)))
@@ -47,7 +47,7 @@ def test_a_flipped_comparison_is_caught_at_the_threshold(target, check):
 
 
 def test_a_changed_literal_is_caught(target, check):
-    assert check(treegen.export(sample(), target).replace("red", "Red")).mismatches
+    assert check(treegen.export(sample(), target).replace("teal", "Teal")).mismatches
 
 
 def test_a_threshold_one_bit_off_is_caught(target, check):
@@ -58,7 +58,7 @@ def test_a_changed_missing_route_is_caught(target, check):
     rows = [
         mismatch.row for mismatch in check(treegen.export(sample(missing=1), target)).mismatches
     ]
-    assert {"x": None, "c": "red"} in rows
+    assert {"x": None, "c": "teal"} in rows
 
 
 def test_changed_probabilities_are_caught(target, check):
@@ -73,7 +73,7 @@ def test_code_that_does_not_compile_fails(target, check):
 
 
 def test_data_rows_are_run_as_raw_cells(target, tmp_path):
-    (tmp_path / "rows.csv").write_text("c,x\nred,1\nred,\ngreen,7\n")
+    (tmp_path / "rows.csv").write_text("c,x\nteal,1\nteal,\ngreen,7\n")
     result = treegen.verify(sample(), target, data=tmp_path / "rows.csv")
     assert result
     assert result.coverage.endswith("3 data rows")
