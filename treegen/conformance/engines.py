@@ -8,8 +8,8 @@ import shutil
 import sqlite3
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager
-from functools import cached_property
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from functools import cache, cached_property
 from importlib.util import find_spec
 from itertools import count
 from os import environ
@@ -108,20 +108,26 @@ class SQLite(Engine):
 
     @contextmanager
     def session(self, dialect: Dialect, before: str, after: str) -> Iterator[Query]:
+        # Batches of the same types share a prepared statement: a giant one takes long to prepare.
+        @cache
+        def database(declared: str) -> sqlite3.Connection:
+            connection = opened.enter_context(closing(sqlite3.connect(":memory:")))
+            connection.execute(f"CREATE TABLE {_TABLE} ({declared})")
+            return connection
+
         def query(columns: Sequence[Column]) -> Result:
-            declared = ", ".join(
-                f"{identifier(dialect, c.name)} {SQL_TYPES[c.type]}" for c in columns
-            )
+            declared = (f"{identifier(dialect, c.name)} {SQL_TYPES[c.type]}" for c in columns)
             insert = f"INSERT INTO {_TABLE} VALUES ({', '.join('?' * len(columns))})"
             try:
-                with closing(sqlite3.connect(":memory:")) as connection:
-                    connection.execute(f"CREATE TABLE {_TABLE} ({declared})")
-                    connection.executemany(insert, zip(*(c.cells for c in columns), strict=True))
-                    return _fetched(connection.execute(before + _TABLE + after))
+                connection = database(", ".join(declared))
+                connection.execute(f"DELETE FROM {_TABLE}")
+                connection.executemany(insert, zip(*(c.cells for c in columns), strict=True))
+                return _fetched(connection.execute(before + _TABLE + after))
             except sqlite3.Error as error:
                 raise QueryFailed(error) from None
 
-        yield query
+        with ExitStack() as opened:
+            yield query
 
 
 class DuckDB(Engine):

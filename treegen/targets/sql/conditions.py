@@ -76,7 +76,7 @@ class Conditions:
             subject = reading.witness or reading.nullable
             return Condition(f"{subject} IS {'NOT NULL' if negated else 'NULL'}")
         numbers = [double(self._dialect, float(value)) for value in values]
-        plain = self._membership(reading.value, numbers, negated, indent)
+        plain = _membership(reading.value, numbers, negated, indent)
         return self._routed(reading, plain, (0 in values) != negated, check.if_missing)
 
     def _text_test(
@@ -92,7 +92,9 @@ class Conditions:
             listed += reading.blanks
         if not listed:
             return Condition("1 = 1" if negated else "1 = 0")
-        plain = self._membership(reading.value, comparable(self._dialect, listed), negated, indent)
+        items = comparable(self._dialect, listed)
+        brackets = "[]" if len(items) in self._dialect.list_value_sizes else "()"
+        plain = _membership(reading.value, items, negated, indent, brackets)
         return self._routed(reading, plain, bool(if_missing), if_missing)
 
     def _routed(
@@ -110,10 +112,14 @@ class Conditions:
             return Condition(f"COALESCE({plain}, TRUE)")
         return Condition(f"{plain} OR {subject} IS NULL", has_or=True)
 
-    def _membership(self, value: str, items: list[str], negated: bool, indent: str) -> str:
-        if len(items) == 1:
-            return f"{value} {'<>' if negated else '='} {items[0]}"
-        return f"{value} {'NOT IN' if negated else 'IN'} ({_filled(items, indent)})"
+
+def _membership(
+    value: str, items: list[str], negated: bool, indent: str, brackets: str = "()"
+) -> str:
+    if len(items) == 1:
+        return f"{value} {'<>' if negated else '='} {items[0]}"
+    operator = "NOT IN" if negated else "IN"
+    return f"{value} {operator} {brackets[0]}{_filled(items, indent)}{brackets[1]}"
 
 
 def _arms(guards: Iterable[tuple[str, ...]], result: str, indent: str) -> list[str]:

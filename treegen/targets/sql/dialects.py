@@ -84,6 +84,8 @@ class Dialect:
 
     # Joins `{columns}` to each row as `v`, so that a cell is read once, not at every test.
     reads_once: tuple[str, str] | None = None
+    # An IN list of so many texts is written as a list value, which is not planned as a join.
+    list_value_sizes: range = range(0)
     rows: RowList = _VALUES
     limits: tuple[Limit, ...] = ()
 
@@ -152,6 +154,7 @@ DIALECTS = {
         is_text="(typeof({cell}) = 'VARCHAR' OR TRY_CAST({cell} AS DOUBLE) IS NULL)",
         malformed="{text} !~ {pattern}",
         reads_once=(_LATERAL, ") AS v"),
+        list_value_sizes=range(5, 100),
     ),
     "spark": Dialect(
         "Spark SQL 4. Run on Spark in local mode.",

@@ -1,0 +1,89 @@
+"""Generated SQL on DuckDB and SQLite, beside orbital's SQL for the same scikit-learn tree."""
+
+import math
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+from functools import partial
+from typing import Any
+
+import duckdb
+import orbital
+import pandas as pd
+from sklearn.compose import ColumnTransformer
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import OneHotEncoder
+from sklearn.tree import DecisionTreeClassifier
+
+import treegen
+from benchmarks.measure import Comparison, seconds, synthetic
+
+ROWS = 1_000_000
+TRAINING_ROWS = 20_000
+# The table's shape, and the tree's leaves.
+CASES = {
+    "mixed, 32 leaves": ({}, 32),
+    "mixed, 500 leaves": ({}, 500),
+    "numbers, 200 leaves": ({"texts": 0}, 200),
+    "text, 200 leaves": ({"numbers": 0}, 200),
+    "mixed, 5 classes, 100 leaves": ({"classes": 5}, 100),
+}
+
+
+def fitted(table: pd.DataFrame, leaves: int) -> Pipeline:
+    features = table.drop(columns="label")
+    texts = [name for name in features if name.startswith("c")]
+    encoder = ColumnTransformer([("texts", OneHotEncoder(), texts)], remainder="passthrough")
+    learner = DecisionTreeClassifier(max_leaf_nodes=leaves, max_depth=14, random_state=0)
+    return Pipeline([("encode", encoder), ("tree", learner)]).fit(features, table["label"])
+
+
+def orbital_sql(model: Pipeline, dialect: str) -> str:
+    text, number = orbital.types.StringColumnType(), orbital.types.DoubleColumnType()
+    types = {name: text if name.startswith("c") else number for name in model.feature_names_in_}
+    return orbital.export_sql("data", orbital.parse_pipeline(model, types), dialect=dialect)
+
+
+def totals(query: str, label: str, shares: list[str]) -> str:
+    """Uses each answer once and returns one row, so that only the engine is timed."""
+    sums = [f"SUM(CASE WHEN \"{label}\" = 'k0' THEN 1 ELSE 0 END)"]
+    sums += [f'SUM("{share}")' for share in shares]
+    return f"SELECT {', '.join(sums)} FROM ({query.rstrip().removesuffix(';')}\n) AS scored"
+
+
+def loaded(engine: str, table: pd.DataFrame) -> Any:
+    if engine == "sqlite":
+        connection = sqlite3.connect(":memory:")
+        table.to_sql("data", connection, index=False, chunksize=50_000)
+        return connection
+    database = duckdb.connect()
+    database.from_df(table).create("data")
+    return database
+
+
+def answer(connection: Any, query: str) -> Any:
+    return connection.execute(query).fetchone()
+
+
+def run() -> Iterator[Comparison]:
+    for title, (shape, leaves) in CASES.items():
+        table = synthetic(ROWS, **shape)
+        model = fitted(table.head(TRAINING_ROWS), leaves)
+        tree = treegen.from_sklearn(model)
+        for engine in ("duckdb", "sqlite"):
+            peer = orbital_sql(model, engine)
+            with closing(loaded(engine, table.drop(columns="label"))) as connection:
+                for dialect, proba in ((engine, False), (engine, True), ("default", False)):
+                    classes = model.classes_ if proba else []
+                    own = treegen.export(tree, "sql", dialect=dialect, table="data", proba=proba)
+                    queries = (
+                        totals(own, "prediction", [f"probability_{c}" for c in classes]),
+                        totals(peer, "output_label", [f"output_probability.{c}" for c in classes]),
+                    )
+                    jobs = [partial(answer, connection, query) for query in queries]
+                    # Not equal: orbital rounds to float32, and so breaks ties in its own way.
+                    for ours, theirs in zip(*(job() for job in jobs), strict=True):
+                        assert math.isclose(ours, theirs, rel_tol=0.01), (title, ours, theirs)
+                    output = "probabilities" if proba else "labels"
+                    work = f"{engine}, --dialect {dialect}, {ROWS:,} rows, {title}, {output}"
+                    yield Comparison(work, "orbital", *seconds(*jobs, repeats=2))

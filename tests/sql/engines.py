@@ -1,0 +1,49 @@
+"""Which engines a test runs on, and the small trees that most tests score."""
+
+import pytest
+
+from tests.trees import Leaf, Split, at, make_tree
+from treegen.targets.options import ExportOptions
+from treegen.targets.registry import find
+from treegen.tree.features import Feature
+from treegen.tree.model import Range
+
+PORTABLE = ("default on sqlite", "default on postgres", "default on duckdb")
+NAMED = ("sqlite", "postgres", "mysql", "duckdb")
+EVERY = (*PORTABLE, *NAMED, "spark")
+SPARK = [pytest.mark.slow, pytest.mark.xdist_group("spark")]
+
+
+def on(*names):
+    choices = [pytest.param(name, marks=SPARK * (name == "spark")) for name in names]
+    return pytest.mark.parametrize("database", choices, indirect=True)
+
+
+def sql(tree, target="sql", **options):
+    return find(target).render(tree, ExportOptions(**options))
+
+
+def cut(threshold, name="x", **reading):
+    """Says low, high or missing."""
+    branches = [
+        (Range(up_to=threshold), Leaf([0, 1, 0])),
+        (Range(above=threshold), Leaf([1, 0, 0])),
+        ((), Leaf([0, 0, 1])),
+    ]
+    split = Split(Feature(name, "number", **reading), branches, missing=2)
+    return make_tree(split, ("high", "low", "missing"))
+
+
+def matching(*values, kind="text"):
+    """Says match, missing or other."""
+    known = (False, True) if kind == "boolean" else values
+    branches = [(values, Leaf([1, 0, 0])), ((), Leaf([0, 1, 0])), ((), Leaf([0, 0, 1]))]
+    split = Split(Feature("x", kind, known), branches, missing=1, unlisted=2)
+    return make_tree(split, ("match", "missing", "other"))
+
+
+def mixed():
+    """Says a where x <= 2.5 or is missing. Beyond that, red says b and the rest a."""
+    colours = Feature("c", "text", ("blue", "red"))
+    below = Split(colours, [({"red"}, Leaf([1, 3])), ({"blue"}, Leaf([2, 1]))], 1, 1)
+    return make_tree(at(Feature("x", "number"), 2.5, Leaf([4, 0]), below))
