@@ -10,6 +10,7 @@ from treegen.messages import TreegenError, counted, nearest, quote, warn
 from treegen.tables import arrays, numerals
 from treegen.tables.arrays import Codes, value_type
 from treegen.tables.columns import floats, is_number, is_usable
+from treegen.tables.header import folded
 from treegen.tables.notation import PADDING, Convention, is_blank_or_marker
 from treegen.tables.numerals import Numbers
 from treegen.tables.table import Batch
@@ -18,6 +19,7 @@ from treegen.tree.features import Feature, Value
 from treegen.tree.labels import show
 
 _UNSEEN_SHOWN = 3
+_FEW_CATEGORIES = 200
 # Memory must not grow with the rows, even if every one has a new value.
 _UNSEEN_KEPT = 1000
 
@@ -85,6 +87,8 @@ class Coder:
 
     def _text(self, written: bool, cell: Value) -> Value | None:
         feature = self.feature
+        if cell in feature.codes:
+            return cell
         if isinstance(cell, str):
             value = feature.read(cell)
             if written and value is not None and value not in feature.codes:
@@ -128,7 +132,7 @@ class Coder:
         texts = [value for value in self.feature.categories or () if isinstance(value, str)]
         shown = []
         for value, count in self.unseen.most_common(_UNSEEN_SHOWN):
-            near = nearest(value[:100], texts[:5000]) if isinstance(value, str) else None
+            near = _near(value, texts) if isinstance(value, str) else None
             hint = f"; did you mean {quote(near)}?" if near else ""
             shown.append(
                 f"{quote(value) if isinstance(value, str) else show(value)} ({count:,}{hint})"
@@ -138,6 +142,13 @@ class Coder:
             f"Column {quote(self.name)} has {counted(self.unseen_rows, 'row')} with a value that "
             f"training never saw: {', '.join(shown)}{others}."
         )
+
+
+def _near(value: str, known: list[str]) -> str | None:
+    """Among thousands of values, something is always near, so there only the case may differ."""
+    if len(known) > _FEW_CATEGORIES:
+        known = [text for text in known if folded(text) == folded(value)]
+    return nearest(value[:200], known)
 
 
 def _with_model(convention: Convention, feature: Feature) -> Convention:

@@ -139,8 +139,9 @@ def _sorted(batch: Batch, typed: Typed) -> Typed:
             f"is longer than the limit of {limits.CELL_CHARACTERS:,} characters for a cell. "
             "Leave the column out with --ignore.",
         )
-    feature = replace(typed.feature, categories=tuple(sorted(texts)))
-    return Typed(feature, arrays.recode(typed.column, [feature.codes[text] for text in texts]))
+    order = sorted(range(len(texts)), key=texts.__getitem__)
+    feature = replace(typed.feature, categories=tuple(map(texts.__getitem__, order)))
+    return Typed(feature, arrays.recode(typed.column, np.argsort(order)))
 
 
 def as_categories(batch: Batch, typed: Typed) -> Typed:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise, zip_longest
 
 from treegen.messages import TreegenError, counted, listing, note, quote, warn
 from treegen.tables import limits
@@ -121,13 +121,14 @@ def _first_after_titles(rows: Sequence[Row], numbers: Sequence[int]) -> int:
 
 def _columns(row: Row, below: Sequence[Row]) -> Iterable[tuple[str, list[str]]]:
     """Each cell of a row, with the filled cells below it."""
-    for position, cell in enumerate(row):
-        yield cell, [other[position] for other in below if any(other[position : position + 1])]
+    columns = zip_longest(row, *below, fillvalue="")
+    for cell, *cells in islice(columns, len(row)):
+        yield cell, list(filter(None, cells))
 
 
 def _are_numbers(cells: Iterable[str]) -> bool:
-    present = [cell for cell in set(cells) if not is_blank_or_marker(cell)]
-    return bool(present) and all(map(looks_like_number, present))
+    present = (cell for cell in cells if not is_blank_or_marker(cell))
+    return looks_like_number(next(present, "")) and all(map(looks_like_number, present))
 
 
 def _is_word(cell: str) -> bool:
@@ -187,11 +188,12 @@ def _refuse_data(title: str, number: int, row: Row, below: Sequence[Row]) -> Non
 
 def _refuse_second_header(title: str, number: int, data: Sequence[Row]) -> None:
     """A row of units would turn every column of numbers into text."""
+    if any(map(looks_like_number, data[0])):
+        return
     columns = _columns(data[0], data[1:_COMPARED_ROWS])
     over_numbers = [cell for cell, cells in columns if _are_numbers(cells)]
     words = list(filter(_is_word, over_numbers))
-    only_words = len(words) > 1 and not any(map(looks_like_number, over_numbers))
-    if only_words and not _data_cells(data[0], data[1:]):
+    if len(words) > 1 and not _data_cells(data[0], data[1:]):
         raise TreegenError(
             f"{title}, row {number} looks like units or a second header ({quote(words[0])} "
             "above numbers). Keep one header row, or pass --header if this row is data."

@@ -10,6 +10,7 @@ Mark = Literal[".", ","]
 PADDING = "\t \xa0\u2009\u202f\u3000"
 # Missing in a column of numbers or booleans, in any letter case.
 MARKER = r"(?i:\?|NA|#?N/A|null|NaN|-)"
+_MARKER = re.compile(MARKER)
 # A leading zero makes digits a code.
 CODE = "0[0-9]+"
 UNIT = "(?:[A-Z]{0,2}[$]|[%％€£¥￥₹₽₩₺₪₫฿₴₦₱元円]|USD|EUR|GBP|CHF|CNY|JPY|RUB|руб[.]?|zł|Kč|kr[.]?)"
@@ -43,7 +44,7 @@ def looks_like_number(text: str) -> bool:
 
 
 def is_blank_or_marker(text: str) -> bool:
-    return not text or bool(re.fullmatch(MARKER, text))
+    return not text or bool(_MARKER.fullmatch(text))
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Leaves out the columns that would make a useless tree, and says what a user should know."""
 
-import unicodedata
 from collections.abc import Sequence
+from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
@@ -87,18 +87,18 @@ def report_spellings(typed: Typed) -> None:
     if typed.feature.type != "text":
         return
     texts = list(map(str, typed.feature.categories or ()))
+    keys = [normalize("NFKC", text).casefold().strip().removesuffix(".") for text in texts]
+    if len(set(keys)) == len(keys):
+        return
     alike: dict[str, list[int]] = {}
-    for code, text in enumerate(texts):
-        key = unicodedata.normalize("NFKC", text).casefold().strip().removesuffix(".")
+    for code, key in enumerate(keys):
         alike.setdefault(key, []).append(code)
     groups = [codes[:4] for codes in alike.values() if len(codes) > 1]
-    if not groups:
-        return
     counts = np.bincount(typed.column[typed.column >= 0])
     shown = []
     for codes in groups[:_SPELLINGS_SHOWN]:
         # Composed and decomposed accents would print alike.
-        looks = {unicodedata.normalize("NFC", texts[code]) for code in codes}
+        looks = {normalize("NFC", texts[code]) for code in codes}
         spell = ascii if len(looks) < len(codes) else quote
         shown.append(" and ".join(f"{spell(texts[code])} ({counts[code]:,})" for code in codes))
     if len(groups) > _SPELLINGS_SHOWN:

@@ -17,7 +17,7 @@ from treegen.files import replacing
 from treegen.messages import TreegenError
 from treegen.tables import arrays, numerals
 from treegen.tables.arrays import value_type
-from treegen.tables.columns import is_usable
+from treegen.tables.columns import is_number, is_usable
 from treegen.tables.notation import NUMBER
 from treegen.tables.objects import as_text
 
@@ -131,9 +131,9 @@ def _csv_cells(column: pa.ChunkedArray, delimiter: str) -> pa.ChunkedArray:
     if not is_usable(kind) and not pa.types.is_temporal(kind):
         texts = [None if value is None else as_text(value) for value in column.to_pylist()]
         column = pa.chunked_array([arrays.from_values(texts)])
-    pieces = [
-        _quoted(_defused(chunk), delimiter) for chunk in arrays.chunks(column.cast(pa.string()))
-    ]
+    pieces = arrays.chunks(column.cast(pa.string()))
+    if not is_number(kind):
+        pieces = [_quoted(_defused(piece), delimiter) for piece in pieces]
     return pa.chunked_array(pieces, pa.string())
 
 
