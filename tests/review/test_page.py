@@ -198,6 +198,22 @@ def test_the_code_is_each_targets_own_and_can_be_copied(show):
     assert page.evaluate("navigator.clipboard.readText()") == export(tree, "python")
 
 
+def test_a_title_need_not_be_a_name_in_code(caplog):
+    tree = make_tree(Leaf([2, 1]))
+    page = export(tree, "html", name="Credit policy")
+    assert "<h1>Credit policy</h1>" in page
+    assert "class Sample" in page
+    assert "class Policy" in export(tree, "html", name="Policy")
+    assert not caplog.text
+
+
+def test_a_language_that_refuses_the_options_is_left_out_with_a_warning(caplog):
+    page = export(make_tree(Leaf([2, 1])), "html", package="not a package")
+    assert "no Java code" in caplog.text
+    assert 'data-language="Java"' not in page
+    assert 'data-language="JavaScript"' in page
+
+
 def test_evaluation_and_importance(show, textbook):
     tree = textbook("weather")
     assert "<svg" not in export(tree, "html")

@@ -1,5 +1,6 @@
 """The generated code that the page shows and runs."""
 
+import re
 from dataclasses import replace
 
 from treegen.messages import TreegenError, warn
@@ -10,17 +11,21 @@ from treegen.tree.model import Tree
 _ALWAYS = {"python": "Python", "java": "Java", "sql": "SQL"}
 _IF_SMALL = {"c": "C", "csharp": "C#", "go": "Go", "rust": "Rust"}
 SMALL_TREE_LEAVES = 200
+_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 
 
 def listings(tree: Tree, options: ExportOptions) -> dict[str, str]:
     """Each language's title, and what its target writes. The form runs the JavaScript."""
     titles = _ALWAYS | _IF_SMALL if len(tree.leaves) <= SMALL_TREE_LEAVES else _ALWAYS
+    # The page's title may be any text, and then the code keeps its default name.
+    name = options.name or ""
+    options = replace(options, template=None, name=name if _NAME.fullmatch(name) else None)
     found = {}
     for target, title in titles.items():
         try:
-            found[title] = _source(target, tree, replace(options, template=None))
+            found[title] = _source(target, tree, options)
         except TreegenError as error:
-            # One engine's size cap, or a title that is no class name, need not cost the report.
+            # One engine's size cap need not cost the whole report.
             warn(f"The page has no {title} code. {error}")
     return found | {"JavaScript": _source("javascript", tree, ExportOptions(unseen=options.unseen))}
 
