@@ -111,7 +111,7 @@ def test_other_delimiters_inside_cells_do_not_mislead(read, delimiter, name):
 def test_options_override_detection(read):
     content = "x;1,y\nł;2,a\n".encode("cp1250")
     assert values_of(read(content, encoding="cp1250", delimiter=","))["x;1"] == ["ł;2"]
-    assert values_of(read("x   y\n1.5  a\n 2   b\n", delimiter="space"))["x"] == [1.5, 2]
+    assert values_of(read("x   y\n1.5  a  \n 2   b\n", delimiter="space"))["x"] == [1.5, 2]
 
 
 @pytest.mark.parametrize(
@@ -128,6 +128,7 @@ def test_options_override_detection(read):
         ('x,y\n1,a\n2,"b\n3,a\n4,b\n', {}, "line 3 has an unclosed quote"),
         ('x,y\n1,a\n2,"b\n3,a\n4,"b"\n', {}, "line 3 has an unclosed quote"),
         ('x,y\n1,a\n2,"b', {}, "line 3 has an unclosed quote"),
+        ('x, "y"\n' + ' "p",' * 40 + ' "q\nr"s\n', {}, "line 2 has an unclosed quote"),
         ("x, x,y\n1,2,a\n", {}, "duplicate column names: 'x'"),
         (b"x,y\n1,a\n2,\xe9\n", {"encoding": "utf-8"}, "line 3 is not valid utf-8"),
         (CLEAN, {"encoding": "zlib"}, "--encoding 'zlib' is unknown"),

@@ -14,7 +14,7 @@ from tests.trees import Leaf, at, make_tree
 from treegen.tree import storage
 from treegen.tree.features import Feature
 
-pytest.importorskip("resource")
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the caps are those of Linux")
 
 # Prints its own peak, since getrusage would count that of the test process before the fork.
 CAPPED = """

@@ -120,6 +120,11 @@ def test_unseen_values_are_counted_over_all_batches(notes, monkeypatch):
     assert predict(content, unseen_null=True) == [None, "c", None, None]
 
 
+def test_a_notation_that_training_did_not_have_is_pointed_out(notes):
+    assert predict("size,z\nNA,p\n5%,q\n", size_tree()) == ["b", "a"]
+    assert "read '5%' as 5." in notes.text
+
+
 def test_each_row_has_probabilities_of_its_own():
     rows = [{"code": "NA", "size": 1}] * 2 + [{"code": "?", "size": 1}]
     first, second, third = scoring.predict_proba(TREE, rows, ReadOptions(), True)

@@ -140,6 +140,11 @@ def test_unused_categories_are_dropped_and_ranges_are_text():
     assert (dataset.features[0].categories, dataset.classes) == (("a", "b"), ("(0, 5]", "(5, 10]"))
 
 
+def test_a_stored_index_is_neither_label_nor_feature(read):
+    frame = pandas().DataFrame(RECORDS * 2, index=[5, 3, 9, 1, 7, 20, 8, 2, 40, 6, 11, 0])
+    assert list(values_of(read(frame.to_parquet()))) == HEADER
+
+
 def test_other_types_are_left_out_with_a_note(notes):
     row = {"x": 1, "day": datetime.date(2024, 1, 31), "tags": ["a"], "blob": b"\xff", "y": "a"}
     assert list(values_of(dataset_of([row]))) == ["x", "y"]

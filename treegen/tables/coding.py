@@ -8,11 +8,10 @@ import pyarrow as pa
 
 from treegen.messages import TreegenError, counted, nearest, quote, warn
 from treegen.tables import arrays, numerals
-from treegen.tables.arrays import Codes, value_type
+from treegen.tables.arrays import Codes, Floats, value_type
 from treegen.tables.columns import floats, is_number, is_usable
 from treegen.tables.header import folded
 from treegen.tables.notation import PADDING, Convention, is_blank_or_marker
-from treegen.tables.numerals import Numbers
 from treegen.tables.table import Batch
 from treegen.tree.batch import MISSING_CODE, UNSEEN_CODE, Column
 from treegen.tree.features import Feature, Value
@@ -20,6 +19,7 @@ from treegen.tree.labels import show
 
 _UNSEEN_SHOWN = 3
 _FEW_CATEGORIES = 200
+_DECORATED = r".*[0-9].*[^0-9 ].*|.*[^0-9 +-].*[0-9].*|.*[0-9] +[0-9].*"
 # Memory must not grow with the rows, even if every one has a new value.
 _UNSEEN_KEPT = 1000
 
@@ -33,10 +33,11 @@ class Coder:
         self.convention = _with_model(convention, feature)
         self.unseen: Counter[Value] = Counter()
         self.unseen_rows = 0
+        self._notation = ""
 
     def code(self, batch: Batch) -> Column:
         if self.feature.categories is None:
-            return self.numbers(batch).values
+            return self._numbers(batch)
         values, entries = self.distinct(batch)
         known = self.feature.codes
         codes = [MISSING_CODE if v is None else known.get(v, UNSEEN_CODE) for v in values]
@@ -52,7 +53,7 @@ class Coder:
     def distinct(self, batch: Batch) -> tuple[list[Value | None], Codes]:
         """The meaning of each different cell, and each row's position among them."""
         if self.feature.type == "number":
-            numbers = pa.chunked_array([arrays.from_numpy(self.numbers(batch).values)])
+            numbers = pa.chunked_array([arrays.from_numpy(self._numbers(batch))])
             entries, codes = arrays.distinct(numbers)
             return list(map(self.feature.read, entries.to_pylist())), codes
         cells = batch.columns[self.name]
@@ -69,21 +70,26 @@ class Coder:
                 raise self._refusal(batch, int((codes == position).argmax())) from None
         return values, codes
 
-    def numbers(self, batch: Batch) -> Numbers:
+    def _numbers(self, batch: Batch) -> Floats:
         self._check_usable(batch)
         values = batch.columns[self.name].values
         kind = value_type(values)
         if is_number(kind):
-            return Numbers(floats(values))
+            return floats(values)
         texts = values.cast(kind if arrays.is_text(kind) else pa.string())
         if self.feature.missing_markers or self.feature.padding.strip(PADDING):
             texts = numerals.without(texts, self.feature)
         try:
-            return numerals.read_numbers(texts, self.convention)
+            numbers = numerals.read_numbers(texts, self.convention)
         except numerals.NotNumbers as error:
             raise self._refusal(batch, int(error.strays.argmax())) from None
         except numerals.Ambiguous as error:
             raise batch.refusal(self.name, error.index, numerals.AMBIGUITY) from None
+        if numbers.mark and not self.feature.decimal_mark and not self._notation:
+            # Training may have had 0.05 where this table has 5%.
+            index = int(arrays.matches(texts, _DECORATED).argmax())
+            self._notation = f"{quote(values[index].as_py())} as {numbers.values[index]:.15g}"
+        return numbers.values
 
     def _text(self, written: bool, cell: Value) -> Value | None:
         feature = self.feature
@@ -126,7 +132,12 @@ class Coder:
         problem = f"is not {self._wanted}. Correct it, or leave the cell empty."
         return batch.refusal(self.name, index, problem)
 
-    def report_unseen(self) -> None:
+    def report(self) -> None:
+        if self._notation:
+            warn(
+                f"Column {quote(self.name)} had plain numbers in training. "
+                f"Here, read {self._notation}."
+            )
         if not self.unseen:
             return
         texts = [value for value in self.feature.categories or () if isinstance(value, str)]

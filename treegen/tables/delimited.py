@@ -81,7 +81,8 @@ class _Text:
     def sound_row(self) -> str:
         """Two stray quotes pair up and swallow the rows between. Text follows the second."""
         delimiter = f"\\x{ord(self.delimiter):02x}"
-        cell = f'(?: *"[^"]*(?:""[^"]*)*" *|(?:[^"\r\n{delimiter}][^\r\n{delimiter}]*)?)'
+        quoted = f' *"[^"]*+(?:""[^"]*+)*+" *?(?![^\r\n{delimiter}])'
+        cell = f'(?>{quoted}|(?!")[^\r\n{delimiter}]*)'
         return f"{cell}(?:{delimiter}{cell})*(?:\r\n|\r|\n|$)"
 
     def _unclosed(self, line: int) -> TreegenError:
@@ -232,8 +233,9 @@ class _Body:
     def _is_row(self, line: int, record: list[str]) -> bool:
         """Whether a record of unexpected length is a row, or a blank line. Refuses any other."""
         width = len(self.layout.names)
+        longest = self.length + (self.text.delimiter == " ")
         filled = [bool(cell.strip(PADDING)) for cell in record]
-        if width < len(record) <= self.length and not any(filled[width:]):
+        if width < len(record) <= longest and not any(filled[width:]):
             return True
         if not any(filled):
             return False

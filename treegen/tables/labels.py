@@ -31,6 +31,10 @@ def type_label(batch: Batch, name: str, convention: Convention) -> Typed:
         )
     typed = columns.as_categories(batch, columns.type_column(batch, name, convention, True))
     classes = typed.feature.categories or ()
+    if typed.feature.type == "boolean":
+        truths = [truth for truth in (False, True) if (typed.column == truth).any()]
+        codes = arrays.recode(typed.column, [0, len(truths) - 1])
+        return Typed(replace(typed.feature, categories=tuple(truths)), codes)
     if typed.feature.type != "number":
         return typed
     if pa.types.is_floating(kind) or not all(isinstance(value, int) for value in classes):

@@ -40,7 +40,8 @@ def open_parquet(title: str, stream: Stream) -> Table:
         return Batch(title, columns, np.arange(done + 1, done + 1 + piece.num_rows))
 
     # pandas stores a row index that it was not told to drop.
-    return Table(title, [name for name in stored if not name.startswith("__index_level_")], batches)
+    index = frozenset(name for name in stored if name.startswith("__index_level_"))
+    return Table(title, list(stored), batches, unnamed=index)
 
 
 @contextmanager

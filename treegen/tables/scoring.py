@@ -59,7 +59,7 @@ class _Inputs:
 
     def report(self) -> None:
         for coder in self.coders:
-            coder.report_unseen()
+            coder.report()
 
 
 def _needed(tree: Tree) -> list[str]:
@@ -76,8 +76,7 @@ def _answers(
         for batch in table.batches(inputs.names):
             nodes, positions = inputs.route(batch, unseen_null)
             by_node = np.fromiter((None if key is None else answer(key) for key in nodes), object)
-            found = by_node.take(positions).tolist()
-            answers += found
+            answers += by_node.take(positions).tolist()
     inputs.report()
     return answers
 

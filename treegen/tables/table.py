@@ -65,7 +65,7 @@ class Table:
     # Yields at least one batch of the named columns.
     batches: Callable[[Sequence[str]], Iterator[Batch]]
     convention: Convention = field(default_factory=Convention)
-    # The names that were made up for columns with a blank heading.
+    # The columns whose names were made up, such as those with a blank heading.
     unnamed: frozenset[str] = frozenset()
     # The file's name without folder or extension.
     stem: str = ""
@@ -95,6 +95,8 @@ def table_in_memory(
             raise TreegenError(
                 f"{title}, column {quote(name)} holds text that is not valid Unicode."
             ) from None
+        except RecursionError:
+            raise TreegenError(f"{title}, column {quote(name)} is nested too deeply.") from None
 
     def batches(wanted: Sequence[str]) -> Iterator[Batch]:
         columns = for_each(convert, wanted, len(numbers))

@@ -52,7 +52,7 @@ def _read_sheet(title: str, stream: Stream, wanted: str | None) -> tuple[str, li
     try:
         _check_size(title, stream)
         stream.seek(0)
-        workbook = calamine.CalamineWorkbook.from_filelike(stream, load_merged_cells=False)
+        workbook = calamine.CalamineWorkbook.from_filelike(stream)
         if wanted is None:
             names = [
                 sheet.name
@@ -62,7 +62,7 @@ def _read_sheet(title: str, stream: Stream, wanted: str | None) -> tuple[str, li
             ]
         else:
             names = [_named(title, workbook.sheet_names, str(wanted))]
-        sheet = _first_table(map(workbook.get_sheet_by_name, names))
+        sheet = _first_table(workbook.get_sheet_by_name(n, load_merged_cells=False) for n in names)
         if sheet is None:
             raise TreegenError(f"{title} is empty. It needs a header and at least one row.")
         if len(names) > 1:
