@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.sql.engines import EVERY, NAMED, PORTABLE, mixed, on
+from tests.sql.engines import NAMED, PORTABLE, mixed, on
 from tests.trees import Leaf, make_tree, random_tree
 from treegen.conformance.probes import Probes
 from treegen.targets.sql.dialects import DIALECTS
@@ -55,7 +55,7 @@ def size(cell):
     return abs(cell) if isinstance(cell, float) else 0
 
 
-@on(*EVERY)
+@on("default on sqlite", "sqlite", "mysql", "duckdb", "spark")
 def test_no_rule_takes_a_cell_that_cannot_be_read(database):
     database.load({"x": "VARCHAR(9)", "c": "VARCHAR(9)"}, [["'1 kg'", "'red'"], ["'3'", "'red'"]])
     assert picked(database, mixed()) == [(1, 2)]

@@ -85,7 +85,7 @@ def _arrow(columns: Sequence[Column]) -> Any:
 
 
 def _fetched(cursor: Any) -> Result:
-    return Result([column[0] for column in cursor.description], cursor.fetchall())
+    return Result([column[0] for column in cursor.description or ()], cursor.fetchall())
 
 
 class SQLite(Engine):
@@ -182,7 +182,11 @@ class Spark(Engine):
         from pyarrow import parquet
         from pyspark.errors import PySparkException
 
-        spark, numbers = spark_session(), count()
+        spark, numbers = spark_session().newSession(), count()
+        # Compiling a query to Java takes far longer than interpreting it for a few rows.
+        spark.conf.set("spark.sql.codegen.wholeStage", "false")
+        spark.conf.set("spark.sql.codegen.factoryMode", "NO_CODEGEN")
+        spark.conf.set("spark.sql.subexpressionElimination.enabled", "false")
         self.name = f"Spark {spark.version}"
 
         def query(columns: Sequence[Column]) -> Result:
@@ -198,4 +202,3 @@ class Spark(Engine):
 
         with tempfile.TemporaryDirectory() as folder:
             yield query
-        spark.catalog.dropTempView(_TABLE)

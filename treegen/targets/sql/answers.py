@@ -9,7 +9,7 @@ from collections.abc import Hashable
 from treegen.lower.leaves import plan_leaf
 from treegen.targets.options import ExportOptions
 from treegen.targets.sql.dialects import Dialect
-from treegen.targets.sql.literals import double, literal
+from treegen.targets.sql.literals import literal
 from treegen.targets.sql.names import for_comment, identifier, output_names
 from treegen.tree.labels import show
 from treegen.tree.model import Tree
@@ -75,7 +75,7 @@ class Answers:
     def _cells(self, key: int, outcome: Outcome) -> list[str]:
         cells = [str(key), self._labels[outcome.prediction]]
         if self._proba:
-            cells += [double(self._dialect, share) for share in outcome.probabilities]
+            cells += [literal(self._dialect, share) for share in outcome.probabilities]
         if self._rules:
             cells.append(str(self._rules[outcome.node]))
         return cells

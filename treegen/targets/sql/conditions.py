@@ -15,6 +15,8 @@ from treegen.tree.features import BOOLEAN_WORDS, Feature, Value
 _WIDTH = 100
 # An expression that is longer than this is not written twice in one condition.
 _REPEATABLE = 50
+# SQLite takes about a second to pool this many constants, and four times that for twice as many.
+_MOST_POOLED = 10_000
 _STRICT_REMARK = "-- For PostgreSQL and DuckDB. The COALESCE test holds only for a text column."
 
 
@@ -33,8 +35,11 @@ class Condition(NamedTuple):
 class Conditions:
     """Writes one statement's conditions over the table `t`."""
 
-    def __init__(self, dialect: Dialect, features: Sequence[Feature], joins: bool) -> None:
+    def __init__(
+        self, dialect: Dialect, features: Sequence[Feature], joins: bool, leaves: int = 1
+    ) -> None:
         """With `joins`, cells may be read once in a joined row, `v`."""
+        self._hides_constants = dialect.pools_constants and leaves > _MOST_POOLED
         require_distinct(dialect, (feature.name for feature in features))
         self._dialect = dialect
         self._readings = {feature.name: reading_of(dialect, feature) for feature in features}
@@ -65,7 +70,10 @@ class Conditions:
     def test(self, check: Check, indent: str) -> Condition:
         reading, operator = self._readings[check.feature.name], check.operator
         if operator in ("<=", ">"):
-            plain = f"{reading.value} {operator} {double(self._dialect, check.threshold)}"
+            bound = double(self._dialect, check.threshold)
+            if self._hides_constants:
+                bound = f"COALESCE({bound}, {reading.value})"
+            plain = f"{reading.value} {operator} {bound}"
             takes_zero = (check.threshold >= 0) == (operator == "<=")
             return self._routed(reading, plain, takes_zero, check.if_missing)
         values = check.feature.categories or () if operator == "unseen" else check.values

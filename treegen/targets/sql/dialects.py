@@ -59,6 +59,8 @@ class Dialect:
     plain_decimals: bool = True
     # The parser rounds some numbers twice, and so misses the nearest double.
     rounds_twice: bool = False
+    # The planner compares each constant with every other, which takes minutes in a giant tree.
+    pools_constants: bool = False
     double: str = "DOUBLE"
 
     # Reading text.
@@ -102,6 +104,7 @@ DIALECTS = {
         escapes="none",
         holds_nul=False,
         rounds_twice=True,
+        pools_constants=True,
         double="DOUBLE PRECISION",
         casts_text_columns=False,
     ),
@@ -111,6 +114,7 @@ DIALECTS = {
         quotes="``",
         character="CHAR({code})",
         rounds_twice=True,
+        pools_constants=True,
         double="REAL",
         exact="{text} COLLATE BINARY",
         number="CAST({cell} AS REAL)",
@@ -134,14 +138,16 @@ DIALECTS = {
         reads_once=(_LATERAL, "OFFSET 0) AS v"),
     ),
     "mysql": Dialect(
-        "MySQL 8 and MariaDB 10.6 or newer. Run on MariaDB only.",
+        "MySQL 8.0.17 and MariaDB 10.6 or newer. Run on MariaDB only.",
         quotes="``",
         escapes="hex",
         as_text="CONVERT({cell} USING utf8mb4)",
         exact="CAST({text} AS BINARY)",
         trim="TRIM({characters} FROM {text})",
         trim_by_pattern="REGEXP_REPLACE({text}, {pattern}, '')",
-        number="IF(LOWER(TRIM({cell})) IN ('', 'nan'), NULL, CAST({cell} AS DOUBLE))",
+        number="IF(COERCIBILITY({cell}) < 5 AND LOWER(TRIM({cell})) IN ('', 'nan'), "
+        "NULL, CAST({cell} AS DOUBLE))",
+        # A column of text has a coercibility of 2, and a number at least 5.
         is_text="COERCIBILITY({cell}) < 5",
         malformed="{text} NOT REGEXP {pattern}",
         rows=RowList("AS (", "SELECT {cells}", " UNION ALL", first_row_names_columns=True),

@@ -22,7 +22,7 @@ def _render(tree: Tree, options: ExportOptions) -> str:
             "An expression has one value, so it cannot add the columns of --proba or --rule. "
             "Use --sql-form select or view."
         )
-    conditions = Conditions(dialect, tree.used_features, joins=not is_bare)
+    conditions = Conditions(dialect, tree.used_features, joins=not is_bare, leaves=len(tree.leaves))
     root = lower(tree, answers.identity, options.unseen == "null")
     margin = "" if is_bare or answers.in_table else "  "
     lines = list(steps(root, conditions, answers.result, margin))

@@ -21,11 +21,8 @@ class Segment(NamedTuple):
     number: int
     remark: str
     view: str | None
-    # Tests that are safe on any cell.
-    plain: list[str]
-    # Tests that must wait for the guards. Only CASE fixes an order of evaluation.
+    tests: list[str]
     guards: list[str]
-    guarded: list[str]
 
 
 def _checks(clause: Clause) -> Iterator[Check]:
@@ -48,19 +45,15 @@ def _checks(clause: Clause) -> Iterator[Check]:
 
 
 def _segment(rule: Rule, conditions: Conditions, view: str | None) -> Segment:
-    plain: list[str] = []
-    guarded: list[str] = []
-    features = []
-    for clause in rule.conditions:
-        checks = list(_checks(clause))
-        if clause.feature.type == "text":
-            plain += [conditions.test(check, "  ").operand for check in checks]
-        elif checks:
-            guarded += [conditions.test(check, "    ").operand for check in checks]
-            features.append(clause.feature)
-    remark = " ".join(filter(None, [for_comment(show(rule.prediction)), f"({rule.evidence})"]))
-    guards = conditions.guards(features, "0", "    ")
-    return Segment(rule.number, remark, view, plain, guards, guarded)
+    checks = [check for clause in rule.conditions for check in _checks(clause)]
+    features = {check.feature.name: check.feature for check in checks}
+    return Segment(
+        rule.number,
+        " ".join(filter(None, [for_comment(show(rule.prediction)), f"({rule.evidence})"])),
+        view,
+        [conditions.test(check, "  ").operand for check in checks] or ["1 = 1"],
+        conditions.guards(features.values(), "0", "    "),
+    )
 
 
 def _render(tree: Tree, options: ExportOptions) -> str:
