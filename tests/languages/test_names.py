@@ -39,6 +39,7 @@ def test_names_never_repeat_or_take_a_reserved_word():
 
 
 @every_language
+@pytest.mark.slow
 def test_a_column_may_be_named_like_anything_in_the_code_or_the_language(language):
     spec = registry.find(language).language
     code = "".join(generate(random_tree(seed), language, unseen="null") for seed in range(8))
@@ -92,6 +93,7 @@ def test_a_python_module_named_after_a_standard_one_can_be_imported(tmp_path):
     ("language", "package"),
     [("java", "in.acme"), ("csharp", "Acme.Churn"), ("go", "main"), ("c", None)],
 )
+@pytest.mark.slow
 def test_verify_finds_the_name_package_and_signatures_in_the_source(language, package):
     tree = make_tree(at(Feature("x", "number"), 0.5, Leaf([1, 0]), Leaf([0, 1])), classes=(3, 10))
     source = generate(tree, language, name="Churn", package=package, unseen="null")

@@ -99,6 +99,7 @@ def test_numbers_are_parsed_to_the_nearest_double(language):
 
 
 @every_language
+@pytest.mark.slow
 def test_errors_name_the_column_even_off_the_rows_path(language):
     def tree_with(column):
         deep = at(Feature(column, "number"), 1.5, Leaf([1, 0]), Leaf([0, 1]))
@@ -112,6 +113,7 @@ def test_errors_name_the_column_even_off_the_rows_path(language):
 
 
 @every_language
+@pytest.mark.slow
 def test_groups_of_values_hold_any_text_and_either_zero(language):
     text = Feature("c", "text", (*AWKWARD_TEXT, "???/", "\xa9a", "\x7f", "\x85", "z"))
     codes = Feature("n", "number", tuple(range(-5, 15)))
@@ -124,6 +126,7 @@ def test_groups_of_values_hold_any_text_and_either_zero(language):
 
 
 @pytest.mark.parametrize("language", ["python", "java", "javascript", "csharp"])
+@pytest.mark.slow
 def test_cells_of_another_type_than_their_column(language):
     tree = tree_of(
         Feature("number", "number"),

@@ -50,6 +50,7 @@ def test_java_is_checked_through_its_typed_input_too():
 
 
 @every_language
+@pytest.mark.slow
 def test_code_that_does_not_compile_is_reported_in_the_compilers_words(language):
     source = generate(TREE, language).replace("<= 2.5", "<= no_such_name")
     if language in ("python", "javascript"):

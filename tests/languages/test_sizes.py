@@ -90,10 +90,16 @@ def test_fifty_thousand_values_in_two_groups(language, kind):
 
 @every_language
 @pytest.mark.slow
-def test_a_leaf_with_two_thousand_classes(language):
-    assert disagreements(language, many_classes(2000), [{"x": 0.0}, {"x": 1.0}]) == []
+def test_a_leaf_with_five_thousand_classes(language):
+    assert disagreements(language, many_classes(5000), [{"x": 0.0}, {"x": 1.0}]) == []
 
 
+def test_java_refuses_more_classes_than_it_can_list():
+    with pytest.raises(TreegenError, match="limit is 5,000"):
+        generate(many_classes(5001), "java")
+
+
+@pytest.mark.slow
 def test_the_longest_text_that_java_can_hold():
     def tree_with(value):
         feature = Feature("c", "text", (value, "z"))

@@ -16,7 +16,12 @@ OPTIONS = [{}, {"proba": False}, {"unseen": "null"}, {"proba": False, "unseen": 
 def samples():
     long_name = Feature("a column with a name so long that no test of it fits on a line", "number")
     many = Feature("code", "number", tuple(range(20)))
+    by_words = Leaf([1, 0])
+    for position in range(12):
+        feature = Feature(f"question {position}", "text", ("no", "yes"))
+        by_words = Split(feature, [({"no"}, by_words), ({"yes"}, Leaf([1, 2 + position]))])
     trees = [
+        make_tree(by_words),
         make_tree(Leaf([1]), classes=["only"]),
         make_tree(at(long_name, 3.14, Leaf([1, 0]), Leaf([0, 1])), classes=[False, True]),
         make_tree(Split(many, [(range(9), Leaf([1, 2])), (range(9, 20), Leaf([2, 1]))])),

@@ -45,6 +45,7 @@ def test_a_label_that_the_language_would_change_is_refused(language, label):
 
 
 @every_language
+@pytest.mark.slow
 def test_the_labels_name_and_the_classes_stay_out_of_the_code(language):
     classes = sorted(AWKWARD_TEXT)
     leaves = Leaf(range(len(classes))), Leaf([1] * len(classes))
@@ -54,6 +55,7 @@ def test_the_labels_name_and_the_classes_stay_out_of_the_code(language):
 
 
 @every_language
+@pytest.mark.slow
 def test_text_is_readable_where_the_source_encoding_is_fixed(language):
     tree = text_tree("清晰😀", "纹理")
     assert ('"清晰😀"' in generate(tree, language)) == (language not in ("java", "c"))
@@ -130,6 +132,7 @@ def test_c_refuses_arithmetic_that_would_change_its_answers(tmp_path, flag):
 
 
 @every_language
+@pytest.mark.slow
 def test_a_nul_character_is_matched_or_refused(language):
     tree = text_tree("a\0" + "1")
     if language == "c":

@@ -66,8 +66,10 @@ def _rows_behind(tree: Tree, key: int) -> float:
 
 def _remark(node: Node, outcome: Outcome) -> str:
     if outcome.rows:
-        noun = "row" if outcome.rows == 1 else "rows"
-        return f"{round(outcome.agreeing, 2):,} of {round(outcome.rows, 2):,} {noun}"
+        agreeing, rows = (
+            f"{round(count, 2):,}".removesuffix(".0") for count in (outcome.agreeing, outcome.rows)
+        )
+        return f"{agreeing} of {rows} {'row' if rows == '1' else 'rows'}"
     if node.feature is None:
         return "no training rows"
     if node.feature.categories is None or node.unlisted is not None:

@@ -9,7 +9,7 @@ from treegen.lower.decisions import BY_LABEL, BY_PROBABILITIES, Block, lower
 from treegen.lower.inputs import Input, plan_inputs
 from treegen.lower.leaves import Leaf, plan_leaf
 from treegen.lower.names import Casing, Namespace, words
-from treegen.lower.splitting import cuts
+from treegen.lower.splitting import function_starts
 from treegen.tree.features import Value
 from treegen.tree.model import Tree
 from treegen.tree.outcomes import Outcome
@@ -81,20 +81,21 @@ class _Planner:
 
     def plan(self, root: Block) -> Program:
         budget = self.conventions.function_budget
-        places = cuts(root, budget, self.proba) if budget else set()
+        starts = function_starts(root, budget, self.proba) if budget else {}
         order = {source: position for position, source in enumerate(self.inputs.values())}
-        first = Function(self.conventions.functions(["decide"]), self._part_for(budget or 0))
-        queue = [(first, root, 0)]
+        # The main class has the list of classes and the root, whatever their size.
+        self.part_size = len(self.tree.classes) + starts.pop((id(root), 0), 0)
+        queue = [(Function(self.conventions.functions(["decide"]), part=0), root, 0)]
 
         def callee(block: Block, position: int) -> Function | None:
-            if (id(block), position) not in places:
+            # Once taken, a place no longer stops the function that starts there.
+            if (size := starts.pop((id(block), position), None)) is None:
                 return None
             name = self.names.claim(["subtree"], self.conventions.functions, numbered=True)
-            queue.append((Function(name, self._part_for(budget or 0)), block, position))
+            queue.append((Function(name, self._part_for(size)), block, position))
             return queue[-1][0]
 
         for function, block, position in queue:
-            places.discard((id(block), position))
             function.statements = self._statements(block, position, callee)
             tested = {each.condition.input for each in function.statements if each.condition}
             function.inputs = sorted(tested, key=order.__getitem__)

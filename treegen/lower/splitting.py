@@ -10,10 +10,11 @@ Place = tuple[int, int]
 _CALL = 1
 
 
-def cuts(root: Block, budget: int, proba: bool) -> set[Place]:
-    """The places from which the rest of a block becomes a function of its own.
+def function_starts(root: Block, budget: int, proba: bool) -> dict[Place, int]:
+    """The places from which the rest of a block is a function, each with that function's size.
 
-    The budget counts comparisons and the classes that leaves list.
+    Size counts comparisons and the classes that leaves list. Only a function with a single
+    enormous leaf exceeds the budget.
     """
 
     def leaf_size(leaf: Outcome | None) -> int:
@@ -22,7 +23,7 @@ def cuts(root: Block, budget: int, proba: bool) -> set[Place]:
     blocks = [root]
     for block in blocks:
         blocks += [body for _, body in block.arms if isinstance(body, Block)]
-    places: set[Place] = set()
+    starts: dict[Place, int] = {}
     sizes: dict[int, int] = {}
     for block in reversed(blocks):
         rest = leaf_size(block.otherwise)
@@ -32,14 +33,14 @@ def cuts(root: Block, budget: int, proba: bool) -> set[Place]:
             own = _check_size(check) + (0 if isinstance(body, Block) else leaf_size(body))
             while own + nested + rest > budget and max(nested, rest) > _CALL:
                 if nested >= rest:
-                    places.add((id(body), 0))
+                    starts[id(body), 0] = nested
                     nested = _CALL
                 else:
-                    places.add((id(block), position + 1))
+                    starts[id(block), position + 1] = rest
                     rest = _CALL
             rest += own + nested
         sizes[id(block)] = rest
-    return places
+    return starts | {(id(root), 0): sizes[id(root)]}
 
 
 def _check_size(check: Check) -> int:

@@ -78,6 +78,7 @@ class Java(Language):
         "long": "long",
         "number": "double",
     }
+    most_classes = 5000
     long_suffix = "L"
     escape = utf16_escape
     fixes_encoding = False

@@ -1,5 +1,6 @@
 """What a language's spec says, and the spellings that most languages share."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal
@@ -61,6 +62,7 @@ class Language:
 
     label_types: ClassVar[Mapping[LabelKind, str]]
     largest_integer: ClassVar[float] = 2**63 - 1
+    most_classes: ClassVar[float] = math.inf
     long_suffix: ClassVar[str] = ""
     booleans: ClassVar[tuple[str, str]] = ("false", "true")
     escape: ClassVar[Callable[[str], str]]

@@ -48,6 +48,11 @@ def label_kind(language: type[Language], tree: Tree) -> LabelKind:
 
 
 def _render(spec: type[Language], tree: Tree, options: ExportOptions) -> str:
+    if len(tree.classes) > spec.most_classes:
+        raise TreegenError(
+            f"{spec.title} cannot hold {len(tree.classes):,} classes; its limit is "
+            f"{spec.most_classes:,}. Merge rare classes, or choose another --target."
+        )
     kind = label_kind(spec, tree)
     language = spec(model_name(spec, tree, options), kind, options.unicode)
     package = package_name(spec, options)
