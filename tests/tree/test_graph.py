@@ -1,4 +1,5 @@
 import math
+import pickle
 
 import networkx as nx
 import pytest
@@ -70,6 +71,13 @@ def test_probabilities_are_class_weighted(graph):
 def test_a_value_added_to_an_edge_becomes_known(graph):
     graph.edges[0, 1]["condition"] |= {"navy"}
     assert treegen.explain(graph, {"c": "navy"}, unseen="null").prediction == "a"
+
+
+def test_an_edit_drops_the_accuracy_measured_before_it(example_data):
+    graph = treegen.build(example_data / "penguins.csv")
+    assert from_graph(pickle.loads(pickle.dumps(graph))).validation
+    graph.nodes[0]["missing"] = None
+    assert from_graph(graph).validation is None
 
 
 def test_reading_leaves_the_graph_alone(graph):

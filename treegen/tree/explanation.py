@@ -10,6 +10,7 @@ from treegen.tree.model import Node, Tree
 from treegen.tree.outcomes import outcome
 from treegen.tree.routing import Router
 from treegen.tree.rules import rule_numbers
+from treegen.tree.wording import legible, members
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,11 @@ class Explanation:
     evidence: str = "training never saw that value"
 
     def __str__(self) -> str:
-        answer = "no prediction" if self.prediction is None else show(self.prediction)
+        answer = "no prediction" if self.prediction is None else legible(self.prediction)
         rule = "" if self.rule is None else f"rule {self.rule}; "
         lines = [step.text for step in self.steps]
-        lines.append(f"=> {self.label}: {answer} ({rule}{self.evidence})")
-        return "\n".join(line if line.isprintable() else repr(line)[1:-1] for line in lines)
+        lines.append(f"=> {legible(self.label)}: {answer} ({rule}{self.evidence})")
+        return "\n".join(lines)
 
 
 def explain(tree: Tree, cells: Mapping[str, object], unseen_null: bool = False) -> Explanation:
@@ -58,7 +59,7 @@ def explain(tree: Tree, cells: Mapping[str, object], unseen_null: bool = False) 
                 "Give its value, or an empty one if it is missing."
             )
         if unseen_null and router.meets_unseen([key], row):
-            steps.append(Step(key, name, value, f"{name} = {cells[name]}"))
+            steps.append(Step(key, name, value, _fact(name, value)))
             return Explanation(tuple(steps), tree.label)
         steps.append(Step(key, name, value, _describe(node, node.feature, value, child)))
     end = outcome(tree, path[-1])
@@ -74,14 +75,18 @@ def explain(tree: Tree, cells: Mapping[str, object], unseen_null: bool = False) 
     )
 
 
+def _fact(name: str, value: Value | None) -> str:
+    return f"{legible(name)} is missing" if value is None else f"{legible(name)} = {legible(value)}"
+
+
 def _describe(node: Node, feature: Feature, value: Value | None, child: int | None) -> str:
-    fact = f"{feature.name} is missing" if value is None else f"{feature.name} = {show(value)}"
+    fact = _fact(feature.name, value)
     if child is None:
         return f"{fact}, which has no branch here, so this split's own class is the answer"
-    condition, label = node.branches[child], branch_label(node, child)
+    condition, label = node.branches[child], branch_label(node, child, members)
     if value is None:
         return f"{fact}, so it takes the branch {label}" if condition else fact
-    if label == show(value):
+    if condition == {value} or (feature.categories is None and label == show(value)):
         return fact
     if feature.categories is None:
         return f"{fact}, which is {label.strip('()')}"

@@ -1,6 +1,8 @@
 """Between a `Tree` and the `networkx.DiGraph` that users hold. Only this module knows the keys."""
 
+import zlib
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import networkx as nx
@@ -28,6 +30,7 @@ def to_graph(tree: Tree) -> Graph:
         class_weights=tree.class_weights and list(tree.class_weights),
         learning=dict(tree.learning),
         validation=tree.validation,
+        validated_as=tree.validation and _fingerprint(tree),
     )
     for key, node in tree.nodes.items():
         attributes: dict[str, Any] = {
@@ -57,11 +60,31 @@ def from_graph(graph: Graph) -> Tree:
             f"Expected a tree from treegen.build or treegen.load, not {type(graph).__name__}."
         )
     try:
-        return validated(_read(graph))
+        tree = validated(_read(graph))
     except KeyError as error:
         raise TreegenError(f"The graph is not a valid tree: it has no {error}.") from error
     except (ValueError, TypeError, AttributeError, OverflowError) as error:
         raise TreegenError(f"The graph is not a valid tree: {error}.") from error
+    if tree.validation and graph.graph.get("validated_as") != _fingerprint(tree):
+        # The figures are those of the tree before it was edited.
+        return replace(tree, validation=None)
+    return tree
+
+
+def _fingerprint(tree: Tree) -> int:
+    """Changes with anything that decides a label."""
+    decisions = [
+        (
+            key,
+            node.prediction,
+            node.feature and node.feature.name,
+            node.missing,
+            node.unlisted,
+            [(child, sorted(condition)) for child, condition in node.branches.items()],
+        )
+        for key, node in tree.nodes.items()
+    ]
+    return zlib.crc32(ascii(decisions).encode())
 
 
 def _read(graph: Graph) -> Tree:

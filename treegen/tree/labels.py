@@ -1,6 +1,7 @@
 """How values, conditions and nodes read to a person. Nothing parses these."""
 
 import math
+from collections.abc import Callable, Iterable
 
 from treegen.tree.features import Feature, Value
 from treegen.tree.model import Node, Range
@@ -23,14 +24,18 @@ def zero_or_one(feature: Feature, span: Range) -> int | None:
     return inside[0] if len(inside) == 1 else None
 
 
-def branch_label(node: Node, child: int) -> str:
+def branch_label(
+    node: Node,
+    child: int,
+    spell: Callable[[list[Value]], Iterable[str]] = lambda values: map(show, values),
+) -> str:
     """The values on the edge from a split to its child: `sunny`, `a, b` or `<= 2.5`."""
     assert node.feature
     condition = node.branches[child]
     if not isinstance(condition, Range):
         values = sorted(condition, key=node.feature.codes.__getitem__)
         if values:
-            return ", ".join(map(show, values))
+            return ", ".join(spell(values))
         if child != node.unlisted:
             return MISSING
         return "(other or missing)" if child == node.missing else "(other)"

@@ -178,13 +178,18 @@ def _check_split(node: Node, nodes: Mapping[int, Node], unknown: dict[str, set[V
     if node.feature.categories is None:
         _check_ranges(node)
         return
+    problem = f"needs a set of {node.feature.type} values on each edge"
     listed: set[Value] = set()
     for values in node.branches.values():
-        if isinstance(values, Range) or not _are_values(values, node.feature.type):
-            raise TreegenError(f"needs a set of {node.feature.type} values on each edge")
+        if isinstance(values, Range):
+            raise TreegenError(problem)
         _require(listed.isdisjoint(values), "lists a value on two edges")
         listed |= values
+    if node.feature.type != "text":
+        # 1 equals True, so being a known category does not settle the type.
+        _require(_are_values(listed, node.feature.type), problem)
     if new := listed.difference(node.feature.codes):
+        _require(_are_values(new, node.feature.type), problem)
         unknown.setdefault(node.feature.name, set()).update(new)
 
 
