@@ -16,6 +16,8 @@ from treegen.targets.sql.names import output_names, safe_names
 from treegen.tree.model import Tree
 from treegen.tree.validation import value_type
 
+# In one query.
+_MOST_CELLS = 10**7
 # One bad cell can fail a whole query, which is then halved to find it. Past this many failures in
 # a batch, the halving stops, and every row of a failed part gets its error.
 _MOST_FAILURES = 200
@@ -64,7 +66,7 @@ class DatabaseRunner:
                 columns = [Column(key, "integer", range(len(rows))), *_columns(tree, rows)]
                 return _answers(tree, key, query(columns), len(rows))
 
-            size = self.database.most_cells // (len(tree.used_features) + 1) + 1
+            size = _MOST_CELLS // (len(tree.used_features) + 1) + 1
             try:
                 return [list(_isolating(ask, batch, size)) for batch in batches]
             except QueryFailed as error:

@@ -53,9 +53,6 @@ Query = Callable[[Sequence[Column]], Result]
 class Engine:
     """By itself, an engine that cannot be run here, and why."""
 
-    # How many cells go into one query.
-    most_cells = 10**7
-
     def __init__(self, name: str, problem: str | None = None) -> None:
         self.name = name
         self._problem = problem

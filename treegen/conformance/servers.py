@@ -5,6 +5,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from treegen.conformance.engines import (
     SQL_TYPES,
@@ -20,12 +21,16 @@ from treegen.targets.sql.dialects import Dialect
 from treegen.targets.sql.names import identifier
 from treegen.tree.features import Feature, Value
 
+if TYPE_CHECKING:
+    from sqlalchemy import Connection
+
+# Well inside the packet size that MySQL and MariaDB allow by default.
+_PACKET_CELLS = 100_000
+
 
 class Server(Engine, ABC):
     """The user's own server. The rows are parameters of a read-only SELECT."""
 
-    # Well inside the packet size that servers allow by default.
-    most_cells = 100_000
     # Run at the start of each query's transaction.
     settings: tuple[str, ...] = ("SET TRANSACTION READ ONLY",)
 
@@ -35,7 +40,9 @@ class Server(Engine, ABC):
         self._url = url or ""
 
     @abstractmethod
-    def table(self, dialect: Dialect, columns: Sequence[Column]) -> tuple[str, tuple[object, ...]]:
+    def table(
+        self, connection: "Connection", dialect: Dialect, columns: Sequence[Column]
+    ) -> tuple[str, tuple[object, ...]]:
         """A subquery that gives the cells, and its parameters."""
 
     @contextmanager
@@ -45,11 +52,11 @@ class Server(Engine, ABC):
         from treegen.tables.databases import _parsed, _without_secrets
 
         def query(columns: Sequence[Column]) -> Result:
-            table, parameters = self.table(dialect, columns)
-            statement = _unformatted(before) + table + _unformatted(after)
             try:
                 for setting in self.settings:
                     connection.exec_driver_sql(setting)
+                table, parameters = self.table(connection, dialect, columns)
+                statement = _unformatted(before) + table + _unformatted(after)
                 result = connection.exec_driver_sql(statement, parameters)
                 return Result(list(result.keys()), result.fetchall())
             except sqlalchemy.exc.DBAPIError as error:
@@ -86,7 +93,9 @@ class PostgreSQL(Server):
     def __init__(self, url: str | None) -> None:
         super().__init__("PostgreSQL", url)
 
-    def table(self, dialect: Dialect, columns: Sequence[Column]) -> tuple[str, tuple[object, ...]]:
+    def table(
+        self, connection: "Connection", dialect: Dialect, columns: Sequence[Column]
+    ) -> tuple[str, tuple[object, ...]]:
         arrays = ", ".join(f"CAST(%s AS {SQL_TYPES[column.type]}[])" for column in columns)
         names = ", ".join(_aliases(dialect, columns))
         cells = tuple(list(column.cells) for column in columns)
@@ -100,7 +109,9 @@ class MySQL(Server):
     def holds(self, feature: Feature, cell: Value | None) -> bool:
         return not isinstance(cell, float) or math.isfinite(cell)
 
-    def table(self, dialect: Dialect, columns: Sequence[Column]) -> tuple[str, tuple[object, ...]]:
+    def table(
+        self, connection: "Connection", dialect: Dialect, columns: Sequence[Column]
+    ) -> tuple[str, tuple[object, ...]]:
         types = SQL_TYPES | {"text": "TEXT CHARACTER SET utf8mb4"}
         declared = ", ".join(
             f"{alias} {types[column.type]} PATH '$.c{position}'"
@@ -113,5 +124,12 @@ class MySQL(Server):
             {f"c{i}": cell for i, cell in enumerate(cells) if cell is not None and cell == cell}
             for cells in zip(*(column.cells for column in columns), strict=True)
         ]
-        table = f"(SELECT * FROM JSON_TABLE(%s, '$[*]' COLUMNS ({declared})) AS cells)"
-        return table, (json.dumps(rows),)
+        # One packet must hold a whole statement, so the rows go ahead in session variables.
+        size, parts = _PACKET_CELLS // len(columns) + 1, []
+        for start in range(0, len(rows) or 1, size):
+            variable = f"@treegen_{start // size}"
+            text = json.dumps(rows[start : start + size], separators=(",", ":"))
+            connection.exec_driver_sql(f"SELECT %s INTO {variable}", (text,))
+            parts.append(f"SELECT * FROM JSON_TABLE({variable}, '$[*]' COLUMNS ({declared})) AS j")
+        # With no parameter at all, the driver would leave the doubled percent signs doubled.
+        return f"({' UNION ALL '.join(parts)} WHERE %s)", (True,)
