@@ -38,6 +38,10 @@ FORMS = {
     "export details": "Exported by:,admin,,,\nOn:,2024-01-31,,,\n" + CLEAN,
     "group names": "Where,How much,,Who,\n" + CLEAN,
     "code fence": f"```csv\n{CLEAN}```\n",
+    "Markdown": "".join(f"| {line.replace(',', ' | ')} |\n" for line in CLEAN.splitlines()).replace(
+        "\n", "\n" + "|---" * 5 + "|\n", 1
+    ),
+    "DOS end of file": CLEAN + "\x1a",
     "BOM": "\ufeff" + CLEAN,
     "UTF-16": as_csv(TABLE, delimiter="\t").encode("utf-16"),
     "UTF-16 without a BOM": CLEAN.encode("utf-16-le"),

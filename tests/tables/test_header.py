@@ -56,6 +56,11 @@ def test_a_row_of_units_is_refused(refusal):
     assert "row 2 looks like units" in refusal(content)
 
 
+@pytest.mark.parametrize("rest", ["x,y\n1,a\n2,b\n3,a\n", "\nx,y\nred,a\nblue,b\nred,a\n"])
+def test_a_title_as_wide_as_the_table_is_no_header(refusal, rest):
+    assert "second header ('x', 'y')" in refusal("Sales, north\n" + rest)
+
+
 def test_a_blank_heading_does_not_make_the_header_a_title(read):
     dataset = read(",colour,y\nfirst,red,a\nsecond,blue,b\nthird,green,c\n")
     assert list(values_of(dataset)) == ["column_1", "colour", "y"]

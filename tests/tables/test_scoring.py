@@ -125,6 +125,11 @@ def test_a_notation_that_training_did_not_have_is_pointed_out(notes):
     assert "read '5%' as 5." in notes.text
 
 
+def test_a_totals_row_is_answered_and_pointed_out(written, notes):
+    assert written("id,code,size\n1,7,5\nTotal,,500\n").read_text().endswith("Total,,500,b\n")
+    assert "Row 3 looks like totals" in notes.text
+
+
 def test_each_row_has_probabilities_of_its_own():
     rows = [{"code": "NA", "size": 1}] * 2 + [{"code": "?", "size": 1}]
     first, second, third = scoring.predict_proba(TREE, rows, ReadOptions(), True)

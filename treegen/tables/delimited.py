@@ -32,8 +32,8 @@ _DETECTION_CHARACTERS = 4096
 _DELIMITERS = ",;\t|"
 _DELIMITER_WORDS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _DECLARATION = re.compile(rb'"?sep=([ -~\t])"?[^\w\r\n]*(\r\n?|\n)', re.IGNORECASE)
-# A Markdown code fence, copied along with the table.
-_FENCE = re.compile(r"```\w*")
+# A Markdown code fence that was copied along with the table, or the end-of-file mark of DOS.
+_NO_ROW = re.compile(r"```\w*|\x1a")
 
 
 @dataclass
@@ -75,7 +75,7 @@ class _Text:
             lines.clear()
             start = cursor.offset
             cursor.row += 1
-            yield first_line, [] if len(record) == 1 and _FENCE.fullmatch(record[0]) else record
+            yield first_line, [] if len(record) == 1 and _NO_ROW.fullmatch(record[0]) else record
 
     @property
     def sound_row(self) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice, pairwise, zip_longest
 
-from treegen.messages import TreegenError, counted, listing, note, quote, warn
+from treegen.messages import TreegenError, counted, listing, note, warn
 from treegen.tables import limits
 from treegen.tables.notation import PADDING, is_blank_or_marker, looks_like_number
 from treegen.tables.options import ReadOptions
@@ -17,6 +17,8 @@ SAMPLE_ROWS = 1000
 _TITLE_ROWS = 50
 # The rows that a row is compared with to tell names from data.
 _COMPARED_ROWS = 100
+# The line below the header of a Markdown or console table.
+_RULE = re.compile(r":?---[-:+ ]*")
 
 
 @dataclass(frozen=True)
@@ -69,9 +71,12 @@ def find_layout(
             _refuse_data(title, numbers[start], rows[start], rows[start + 1 :])
         if start:
             note(f"{title}: the header is row {numbers[start]}; skipped what is above it.")
-        headings, skipped, data = rows[start], numbers[start], rows[start + 1 :]
+        headings = rows[start]
+        if any(all(map(_RULE.fullmatch, filter(None, row))) for row in rows[start + 1 : start + 2]):
+            start += 1
+        skipped, data = numbers[start], rows[start + 1 :]
         if not reading.header and len(data) > 2:
-            _refuse_second_header(title, numbers[start + 1], data)
+            _refuse_second_header(title, numbers[start + 1], data, numbers[start + 1] > skipped + 1)
     # A longer row is a ragged one, unless the header has a blank cell above its end.
     span = len(headings) or _usual(len(row) for row in data)
     width = max(_extent(row[:span]) for row in [headings, *data])
@@ -186,15 +191,17 @@ def _refuse_data(title: str, number: int, row: Row, below: Sequence[Row]) -> Non
         warn(f"{title}: took row {number} as the header. If it is data, pass --no-header.")
 
 
-def _refuse_second_header(title: str, number: int, data: Sequence[Row]) -> None:
-    """A row of units would turn every column of numbers into text."""
-    if any(map(looks_like_number, data[0])):
+def _refuse_second_header(title: str, number: int, data: Sequence[Row], after_gap: bool) -> None:
+    """Units, or the real header below a title, would turn every column of numbers into text."""
+    row, below = data[0], data[1:]
+    if any(map(looks_like_number, row)) or _data_cells(row, below):
         return
-    columns = _columns(data[0], data[1:_COMPARED_ROWS])
-    over_numbers = [cell for cell, cells in columns if _are_numbers(cells)]
-    words = list(filter(_is_word, over_numbers))
-    if len(words) > 1 and not _data_cells(data[0], data[1:]):
+    columns = list(_columns(row, below[:_COMPARED_ROWS]))
+    over_numbers = sum(_is_word(cell) and _are_numbers(cells) for cell, cells in columns)
+    repeating = sum(len(set(cells)) < len(cells) for _, cells in columns if not _are_numbers(cells))
+    all_unlike = len(row) > 1 and all(row) and over_numbers + repeating == len(row)
+    if over_numbers > 1 or (all_unlike and (over_numbers or after_gap)):
         raise TreegenError(
-            f"{title}, row {number} looks like units or a second header ({quote(words[0])} "
-            "above numbers). Keep one header row, or pass --header if this row is data."
+            f"{title}, row {number} looks like units or a second header ({listing(row, 4)}). "
+            "Keep one header row, or pass --header if this row is data."
         )

@@ -20,6 +20,7 @@ from treegen.tables.labels import labelled_rows
 from treegen.tables.options import ReadOptions
 from treegen.tables.selection import Finder
 from treegen.tables.sources import open_table
+from treegen.tables.summaries import is_total_word
 from treegen.tables.table import Batch, Table
 from treegen.tables.writing import open_writer
 from treegen.tree.batch import Column, Rows, stops
@@ -42,6 +43,7 @@ class _Inputs:
         found = Finder(table).for_model(needed)
         self.tree = tree
         self.names = list(found.values())
+        self._last: Batch | None = None
         self.coders = [
             Coder(feature, found[feature.name], table.convention)
             for feature in tree.used_features
@@ -49,6 +51,7 @@ class _Inputs:
         ]
 
     def columns(self, batch: Batch) -> list[Column]:
+        self._last = batch if len(batch.rows) else self._last
         return arrays.for_each(lambda coder: coder.code(batch), self.coders, len(batch.rows))
 
     def route(self, batch: Batch, unseen_null: bool) -> tuple[list[int | None], Rows]:
@@ -60,6 +63,11 @@ class _Inputs:
     def report(self) -> None:
         for coder in self.coders:
             coder.report()
+        if self._last:
+            known = [coder.feature.codes for coder in self.coders] + [self.tree.class_positions]
+            words = filter(is_total_word, self._last.row(-1))
+            if any(not any(word in values for values in known) for word in words):
+                warn(f"Row {self._last.rows[-1]} looks like totals, but was scored like any other.")
 
 
 def _needed(tree: Tree) -> list[str]:
