@@ -1,79 +1,82 @@
 """Turns a pruned draft into the nodes of the model."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from treegen.learn.decimals import threshold_between
 from treegen.learn.draft import Draft
 from treegen.tables.dataset import Dataset
-from treegen.tree.features import Feature, Value
+from treegen.tree.features import Value
 from treegen.tree.model import Condition, Node, Range
 
 # Logarithms differ between machines in their last digits.
 _GAIN_DIGITS = 8
+# The branch of a category that has no rows at its split.
 _NO_ROWS = -1
+
+Edges = list[tuple[int, Condition]]
 
 
 def assemble(draft: Draft, dataset: Dataset) -> dict[int, Node]:
-    """The nodes in depth-first order."""
-    labels = dataset.labels[draft.rows]
-    nodes: dict[int, Node] = {}
-    # A draft node, its parent, its condition, and whether missing and unlisted values go to it.
-    pending: list[tuple[int, Node | None, Condition, bool, bool]] = [
-        (0, None, Range(), False, False)
-    ]
-    while pending:
-        index, parent, condition, takes_missing, takes_unlisted = pending.pop()
-        key = len(nodes)
-        if parent:
+    """The nodes, numbered depth first."""
+    labels, classes = dataset.labels[draft.rows].astype(np.intp), len(dataset.classes)
+    # Lists are read many times faster than the fields of a record.
+    field = {name: draft.nodes[name].tolist() for name in draft.nodes.dtype.names or ()}
+    codes, branches = draft.categories.tolist(), draft.category_branches.tolist()
+
+    def unsplit(index: int) -> Node:
+        rows = labels[field["start"][index] : field["end"][index]]
+        counts = np.bincount(rows, minlength=classes).tolist()
+        return Node(dataset.classes[field["majority"][index]], counts)
+
+    def split(node: Node, index: int) -> Edges:
+        node.feature = dataset.features[field["column"][index]]
+        node.gain = max(0.0, round(field["gain"][index], _GAIN_DIGITS))
+        if node.feature.categories is None:
+            return _ranges(field["below"][index], field["above"][index])
+        listed = slice(field["first_category"][index], field["end_category"][index])
+        taken = dict(zip(codes[listed], branches[listed], strict=True))
+        return _groups(node.feature.categories, taken, field["empty_leaves"][index] > 0)
+
+    nodes = {0: unsplit(0)}
+    # The splits on the path to the last node: each with its index and the edges still to follow.
+    path = [(nodes[0], 0, iter(split(nodes[0], 0)))] if field["branches"][0] else []
+    while path:
+        parent, index, edges = path[-1]
+        for branch, condition in edges:
+            key, child = len(nodes), field["first_child"][index] + branch
             parent.branches[key] = condition
-            parent.missing = key if takes_missing else parent.missing
-            parent.unlisted = key if takes_unlisted else parent.unlisted
-            if index == _NO_ROWS:
-                nodes[key] = Node(parent.prediction, [0] * len(dataset.classes))
-                continue
-        record = draft.nodes[index]
-        counts = np.bincount(
-            labels[record["start"] : record["end"]], minlength=len(dataset.classes)
-        )
-        node = nodes[key] = Node(dataset.classes[record["majority"]], counts.tolist())
-        if not record["branches"]:
-            continue
-        node.feature = feature = dataset.features[record["column"]]
-        node.gain = round(float(record["gain"]), _GAIN_DIGITS)
-        first, missing, unlisted = map(int, record[["first_child", "missing", "unlisted"]].item())
-        if feature.categories is None:
-            edges, unlisted = _ranges(float(record["below"]), float(record["above"])), -1
-        else:
-            edges = _groups(draft, index, feature)
-        for branch, condition in reversed(edges):
             if branch == _NO_ROWS:
-                pending.append((_NO_ROWS, node, condition, False, False))
-            else:
-                pending.append(
-                    (first + branch, node, condition, branch == missing, branch == unlisted)
-                )
+                nodes[key] = Node(parent.prediction, [0] * classes)
+                continue
+            nodes[key] = node = unsplit(child)
+            if branch == field["missing"][index]:
+                parent.missing = key
+            if branch == field["unlisted"][index] and parent.feature and parent.feature.categories:
+                parent.unlisted = key
+            if field["branches"][child]:
+                path.append((node, child, iter(split(node, child))))
+                break
+        else:
+            path.pop()
     return nodes
 
 
-def _ranges(below: float, above: float) -> list[tuple[int, Condition]]:
+def _ranges(below: float, above: float) -> Edges:
     if math.isnan(above):
         return [(0, Range()), (1, frozenset())]
     threshold = threshold_between(below, above)
     return [(0, Range(up_to=threshold)), (1, Range(above=threshold))]
 
 
-def _groups(draft: Draft, index: int, feature: Feature) -> list[tuple[int, Condition]]:
+def _groups(categories: Sequence[Value], taken: dict[int, int], empty_leaves: bool) -> Edges:
     """Each branch with its categories, in the order of the feature's own."""
-    categories = feature.categories or ()
-    listed = slice(draft.nodes["first_category"][index], draft.nodes["end_category"][index])
-    codes, taken = draft.categories[listed].tolist(), draft.category_branches[listed].tolist()
-    branches = dict(zip(codes, taken, strict=True))
-    if draft.nodes["empty_leaves"][index]:
-        branches = {code: -1 - code for code in range(len(categories))} | branches
+    if empty_leaves:
+        taken = {code: _NO_ROWS - code for code in range(len(categories))} | taken
     groups: dict[int, list[Value]] = {}
-    for code, branch in branches.items():
+    for code, branch in taken.items():
         # The code of missing values lies past the last category, and adds none.
         groups.setdefault(branch, []).extend(categories[code : code + 1])
     return [(max(branch, _NO_ROWS), frozenset(values)) for branch, values in groups.items()]

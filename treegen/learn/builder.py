@@ -1,5 +1,6 @@
 """The one builder. Every algorithm grows its trees here, from one layout of the table."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,6 +14,10 @@ from treegen.learn.layout import count_ranks, lay_out, new_scratch, subset
 from treegen.learn.options import LearnOptions
 from treegen.tables.dataset import Dataset
 
+# Noise can be peeled off a row at a time, in time that grows with the square of the rows.
+# A tree that validation will cut back has nothing to find below this depth.
+_DEEPEST = 2000
+
 
 class Builder:
     def __init__(
@@ -22,7 +27,10 @@ class Builder:
         options: LearnOptions,
         class_weights: Floats,
         engine: Engine,
+        reusable: bool = False,
     ) -> None:
+        """Unless it is `reusable`, one tree of all the rows uses the layout up, to save memory."""
+        self._reusable = reusable
         self.dataset, self.algorithm, self.options = dataset, algorithm, options
         self.class_weights, self.engine = class_weights, engine
         self._lanes = lay_out(dataset, engine)
@@ -42,12 +50,12 @@ class Builder:
         )
 
     def start(self, chosen: Flags | None = None) -> Growth:
-        """The root of a tree of the chosen rows.
-
-        With no choice made, the tree grows in the table's own lanes, so it has to be the last.
-        """
-        lanes = self._lanes if chosen is None else subset(self._lanes, chosen, self.engine)
-        size = lanes.length if chosen is None else int(chosen.sum())
+        """The root of a tree of the chosen rows, or of all."""
+        lanes, size = self._lanes, len(self.dataset.labels)
+        if chosen is not None:
+            lanes, size = subset(lanes, chosen, self.engine), int(chosen.sum())
+        elif self._reusable:
+            lanes = lanes._replace(entries=lanes.entries.copy())
         return Growth(
             self.dataset, self.algorithm, lanes, size, self._criterion, self._scratch, self.engine
         )
@@ -60,7 +68,12 @@ class Builder:
         `skips` says, for the nodes of the first levels, how many of the best columns to pass over.
         """
         growth, max_leaves = self.start(chosen), self.options.max_leaves
-        limits = (self.options.max_depth, max_leaves and max_leaves - 1)
+        validated = self.options.prune and self.algorithm.pruning == "validated"
+        limits = (
+            self.options.max_depth,
+            max_leaves and max_leaves - 1,
+            _DEEPEST if validated else None,
+        )
         deepest = min((limit for limit in limits if limit is not None), default=None)
         while growth.depth != deepest and self.dataset.features:
             nodes, depth = growth.nodes, growth.depth
@@ -70,7 +83,9 @@ class Builder:
             if not len(wanted):
                 break
             settled = 1 - sizes[wanted].sum() / growth.size
-            self.engine.report(max(settled, depth / (deepest or depth + growth.size.bit_length())))
+            self.engine.report(
+                max(settled, depth / min(deepest or math.inf, depth + growth.size.bit_length()))
+            )
             found = growth.search(wanted)
             if max_leaves:
                 found.gain[found.branches > min(max_leaves - depth, growth.size)] = -1.0

@@ -3,12 +3,14 @@
 import threading
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from types import FunctionType
 from typing import Any
 
 import numba
-from numba.core import codegen
+from numba.core import caching, codegen, event
 from numba.extending import register_jitable
 
 from treegen.learn.kernels import categories, impurity, levels, packing, routes, thresholds
@@ -40,18 +42,32 @@ def _dispatcher(kernel: Kernel, arguments: tuple[Any, ...], announce: Callable[[
     # file, and two processes that compile different code at once can take the same file name.
     # With one signature per kernel and this name, files that share a name hold the same code.
     kernel.__qualname__ = f"{kernel.__name__}_{_fingerprint():08x}"
-    try:
-        dispatcher = numba.njit(kernel, nogil=True, cache=True, **_OPTIONS)
-    except RuntimeError:
-        # Neither the package's folder nor the user's cache folder can be written.
-        dispatcher = numba.njit(kernel, nogil=True, **_OPTIONS)
-    with numba.core.event.install_listener("numba:compile", _Announcer(announce)):
+    dispatcher = numba.njit(kernel, nogil=True, **_OPTIONS)
+    # Raised if neither the package's folder nor the user's cache folder can be written.
+    with suppress(RuntimeError):
+        dispatcher._cache = _Cache(kernel)
+    with event.install_listener("numba:compile", _Announcer(announce)):
         dispatcher.compile(tuple(map(numba.typeof, arguments)))
     dispatcher.disable_compile()
     return dispatcher
 
 
-class _Announcer(numba.core.event.Listener):  # type: ignore[misc]
+class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    """The cache of `cache=True`, but quicker to load, and never the reason for a failed build."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # numba first imports all that it can compile, SciPy included, which takes longer than
+        # most builds. Kernels that allocate nothing need none of it.
+        load: Any = getattr(self, "_load_overload", super().load_overload)
+        with suppress(OSError):
+            return load(signature, context)
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        with suppress(OSError):
+            super().save_overload(signature, result)
+
+
+class _Announcer(event.Listener):  # type: ignore[misc]
     def __init__(self, announce: Callable[[], None]) -> None:
         self.announce = announce
 
@@ -62,6 +78,7 @@ class _Announcer(numba.core.event.Listener):  # type: ignore[misc]
         pass
 
 
+@cache
 def _fingerprint() -> int:
     sources = [*sorted(Path(levels.__file__).parent.glob("*.py")), Path(__file__)]
     target = numba.__version__ + codegen.get_host_cpu_features()

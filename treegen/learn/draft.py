@@ -65,7 +65,8 @@ class Draft:
     @cached_property
     def added_leaves(self) -> Integers:
         """By how many leaves each split enlarges the tree."""
-        return np.maximum(self.nodes["branches"] + self.nodes["empty_leaves"] - 1, 0)
+        leaves: Integers = self.nodes["branches"] + self.nodes["empty_leaves"]
+        return leaves - self.splits
 
     @property
     def leaves(self) -> int:

@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -12,7 +13,10 @@ Progress = Callable[[str, float | None], None]
 Task = TypeVar("Task")
 
 # Plain Python visits this many entries in about the time that loading compiled kernels takes.
-PLAIN_VISITS = 500_000
+_PLAIN_VISITS = 1_500_000
+# Until they have been compiled, a job may take a few seconds rather than wait for the compiler.
+_FIRST_PLAIN_VISITS = 6_000_000
+_CACHE = Path(__file__).with_name("kernels") / "__pycache__"
 
 
 class Engine:
@@ -23,7 +27,7 @@ class Engine:
 
     def __init__(self, rows: int, columns: int, trees: int, progress: Progress | None) -> None:
         Engine.visits += rows * (columns + 2) * rows.bit_length() * trees
-        self.compiled = Engine.visits > PLAIN_VISITS
+        self.compiled = _worth_compiling(Engine.visits)
         self.threads = _processors() if self.compiled else 1
         self._progress = progress or (lambda _stage, _fraction: None)
         self._trees, self._finished, self._fraction = trees, 0, 0.0
@@ -71,6 +75,10 @@ class Engine:
 
     def _announce_compilation(self) -> None:
         self._progress("Compiling the learner, which is needed only once", None)
+
+
+def _worth_compiling(visits: int) -> bool:
+    return visits > _FIRST_PLAIN_VISITS or (visits > _PLAIN_VISITS and any(_CACHE.glob("*.nbi")))
 
 
 def _processors() -> int:

@@ -43,4 +43,4 @@ def _shuffled(rows: int, seed: int) -> Integers:
     keys = (keys ^ keys >> 30) * np.uint64(0xBF58476D1CE4E5B9)
     keys = (keys ^ keys >> 27) * np.uint64(0x94D049BB133111EB)
     bits = rows.bit_length()
-    return (np.sort(keys >> bits << bits | numbers) & (1 << bits) - 1).astype(np.int64)
+    return np.asarray(np.sort(keys >> bits << bits | numbers) & (1 << bits) - 1, np.int64)

@@ -130,6 +130,6 @@ def _plan(dataset: Dataset) -> Lanes:
 
 def _read_only(column: NDArray[Any], dtype: type) -> NDArray[Any]:
     """To numba, read-only and writable arrays are two types, and each would be compiled."""
-    view: NDArray[Any] = np.require(column, dtype, "CA").view()
+    view: NDArray[Any] = np.require(column, dtype, ["C", "A"]).view()
     view.flags.writeable = False
     return view

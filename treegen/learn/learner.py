@@ -1,7 +1,5 @@
 """Learns a tree from a table, and says what came of it."""
 
-from dataclasses import asdict
-
 from treegen.learn.algorithms import Algorithm, algorithm_for
 from treegen.learn.assembly import assemble
 from treegen.learn.builder import class_weights
@@ -33,7 +31,6 @@ def learn(dataset: Dataset, options: LearnOptions, progress: Progress | None = N
 
 
 def tree_of(fitted: Fit, dataset: Dataset, algorithm: Algorithm, options: LearnOptions) -> Tree:
-    given = asdict(options).items() - asdict(LearnOptions()).items()
     weights = class_weights(dataset, options)
     return Tree(
         name=dataset.name,
@@ -42,7 +39,7 @@ def tree_of(fitted: Fit, dataset: Dataset, algorithm: Algorithm, options: LearnO
         features=dataset.features,
         nodes=assemble(fitted.draft, dataset),
         class_weights=tuple(weights.tolist()) if options.class_weight else None,
-        learning=dict(sorted(given)) | {"algorithm": algorithm.name},
+        learning={"algorithm": algorithm.name} | options.given(),
         validation=fitted.validation,
     )
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Literal
+from typing import Any, Literal
 
 from treegen.messages import TreegenError, quote
 from treegen.options import Options
@@ -40,3 +40,8 @@ class LearnOptions(Options):
         if self.prune not in (True, False):
             raise TreegenError(f"prune needs True or False, not {quote(self.prune)}.")
         object.__setattr__(self, "prune", bool(self.prune))
+
+    def given(self) -> dict[str, Any]:
+        """The options that differ from their defaults."""
+        defaults = vars(LearnOptions())
+        return {name: value for name, value in vars(self).items() if value != defaults[name]}

@@ -16,7 +16,7 @@ _SHORTLIST, _SHORTLIST_FACTOR = 4000, 4
 
 
 def price_range(weight: float) -> Floats:
-    """Prices of a leaf, in errors: from next to nothing up to where any tree of this weight is a leaf."""
+    """Prices of a leaf, in errors, from next to nothing up to the weight of all the rows."""
     prices = [0.001, 0.3]
     while prices[-1] < weight:
         prices.append(prices[-1] * 1.2)

@@ -19,9 +19,8 @@ def with_runners_up(builder: Builder, price: float) -> list[Integers]:
 
     Each runner-up is grown out in full, since a split's worth may show only far below it.
     """
-    everything = np.ones(len(builder.dataset.labels), np.bool_)
     skips: list[Integers] = []
-    draft = builder.grow(everything, price)
+    draft = builder.grow(None, price)
     for depth in range(LEVELS):
         if depth + 1 >= len(draft.levels):
             break
@@ -29,13 +28,13 @@ def with_runners_up(builder: Builder, price: float) -> list[Integers]:
         lowest = cheapest(draft, draft.nodes["errors"] + price)[1][level]
         best = np.zeros(len(lowest), np.int64)
         for skipped in range(1, RUNNERS_UP + 1):
-            other = builder.grow(everything, price, [*skips, np.full(len(best), skipped)])
+            other = builder.grow(None, price, [*skips, np.full(len(best), skipped)])
             costs = cheapest(other, other.nodes["errors"] + price)[1][level]
             best[costs < lowest - TIE] = skipped
             lowest = np.minimum(lowest, costs)
         skips.append(best)
         if best.any() and depth + 1 < LEVELS:
-            draft = builder.grow(everything, price, skips)
+            draft = builder.grow(None, price, skips)
     return skips
 
 

@@ -19,8 +19,9 @@ from treegen.tree.model import Validation
 
 # A fold has fewer rows to make errors on, so its leaves are priced lower.
 _FOLD_PRICE = 0.9
-# `auto` doubles a tree only for half a point of accuracy, or a tenth of the errors if that is less.
-_DOUBLING_POINTS, _DOUBLING_SHARE = 0.005, 0.1
+# `auto` doubles a tree only for half a point of accuracy. Where few errors are left, or there is
+# little to win over guessing, as with a rare class, this share of the smaller of those is enough.
+_DOUBLING, _DOUBLING_SHARE = 0.005, 0.25
 # A price's say falls by a factor of e for every so many standard errors below the best.
 _DOUBT = 0.7
 # On tables with more cells, runners-up take long to try and seldom win.
@@ -34,8 +35,10 @@ class Fit:
 
 
 def fit(dataset: Dataset, algorithm: Algorithm, options: LearnOptions, engine: Engine) -> Fit:
-    builder = Builder(dataset, algorithm, options, class_weights(dataset, options), engine)
-    if _validates(dataset, algorithm, options):
+    validates = _validates(dataset, algorithm, options)
+    weights = class_weights(dataset, options)
+    builder = Builder(dataset, algorithm, options, weights, engine, reusable=validates)
+    if validates:
         return _validated(builder)
     draft = builder.grow()
     if options.prune and algorithm.pruning == "pessimistic":
@@ -86,8 +89,8 @@ def _validated(builder: Builder) -> Fit:
         # Under a limit on leaves, runners-up are judged at the size that the tree will have.
         too_low = (curve.leaves.mean(axis=0) > (max_leaves or math.inf)).sum()
         skips = refinement.with_runners_up(builder, max(price, prices[max(too_low - 1, 0)]))
-    everything = np.ones(len(dataset.labels), np.bool_)
-    return Fit(_cut_back(builder, builder.grow(everything, price, skips), price), validation)
+    draft = builder.grow(price=price, skips=skips)
+    return Fit(_cut_back(builder, draft, price), validation)
 
 
 def _cut_back(builder: Builder, draft: Draft, price: float) -> Draft:
@@ -102,14 +105,14 @@ def best_price(curve: Curve, lean: bool) -> int:
 
     The top of a noisy curve is mostly luck, so all prices vote, each by how close it comes.
     """
-    accuracy = curve.weighted_accuracy
-    padded = np.pad(accuracy, 1, "edge")
-    accuracy = (padded[:-2] + 2 * accuracy + padded[2:]) / 4
-    error = max(1 - accuracy.max(), 0.0)
+    accuracy, rows = curve.weighted_accuracy, curve.effective_rows
+    error, lead = max(1 - accuracy.max(), 0.0), accuracy.max() - accuracy[-1]
+    standard_error = math.sqrt(max(error * (1 - error), 1 / rows) / rows)
+    # At the highest price the tree is one leaf, which stands unless it is clearly beaten.
+    if lead < standard_error:
+        return len(accuracy) - 1
     doublings = np.log2(curve.leaves).mean(axis=0)
-    merit = accuracy - lean * min(_DOUBLING_POINTS, _DOUBLING_SHARE * error) * doublings
-    if merit[-1] >= merit.max() - 1e-12:
-        return len(merit) - 1
-    noise = math.sqrt(max(error * (1 - error), 1 / curve.effective_rows) / curve.effective_rows)
-    votes = np.exp((merit - merit.max()) / (_DOUBT * noise)) * (doublings > 0)
+    merit = accuracy - lean * min(_DOUBLING, _DOUBLING_SHARE * min(error, lead)) * doublings
+    merit[doublings == 0] = -np.inf
+    votes = np.exp((merit - merit.max()) / (_DOUBT * standard_error))
     return round(float(np.average(np.arange(len(votes)), weights=votes)))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from treegen.learn.draft import Draft, Floats, Integers
 from treegen.learn.figures import SHARE_DIGITS
@@ -13,7 +14,7 @@ from treegen.tree.model import Validation
 class Trial:
     """A draft, and for each held-out row its class and the node that answers it."""
 
-    def __init__(self, draft: Draft, labels: Integers, stops: Integers) -> None:
+    def __init__(self, draft: Draft, labels: NDArray[np.int32], stops: Integers) -> None:
         self.draft, self.labels, self.stops = draft, labels.astype(np.int64), stops
 
     @property

@@ -23,29 +23,25 @@ def pack_numbers(lane: Array, bits: Array, tails: Array, shift: int) -> None:
 
 
 def rank_numbers(lane: Array, numbers: Array, keys: Array, shift: int, row_mask: int) -> None:
-    """Replace the leading bits in a sorted lane by exact ranks."""
+    """Finish sorting a lane that is sorted by leading bits, and replace those by exact ranks."""
     tail_mask = (1 << shift) - 1
-    rank = start = 0
-    while start < len(lane):
-        leading = lane[start] >> shift
-        end = start + 1
-        while end < len(lane) and lane[end] >> shift == leading:
-            end += 1
-        mixed = False
-        if leading == _MAGNITUDE >> shift:
-            rank = row_mask
-        elif end - start > 1:
-            for position in range(start, end):
-                keys[position - start] = numbers[lane[position] & row_mask]
-                mixed |= keys[position - start] != keys[0]
-        if mixed:
-            sort_by_keys(lane[start:end], keys)
-        for position in range(start, end):
-            if mixed and position > start and keys[position - start] != keys[position - start - 1]:
-                rank += 1
-            lane[position] = rank << shift | lane[position] & tail_mask
-        rank += 1
-        start = end
+    # Fetched in a loop of their own, the scattered numbers arrive many at a time.
+    for position in range(len(lane)):
+        keys[position] = numbers[lane[position] & row_mask & 0x7FFFFFFF]
+    for position in range(1, len(lane)):
+        if keys[position] < keys[position - 1]:
+            start, end, leading = position - 1, position + 1, lane[position] >> shift
+            while start and lane[start - 1] >> shift == leading:
+                start -= 1
+            while end < len(lane) and lane[end] >> shift == leading:
+                end += 1
+            sort_by_keys(lane[start:end], keys[start:end])
+    rank, previous = 0, keys[0]
+    for position in range(len(lane)):
+        key = keys[position]
+        rank += key > previous
+        previous = key
+        lane[position] = (rank if key == key else row_mask) << shift | lane[position] & tail_mask
 
 
 def sort_by_keys(items: Array, keys: Array) -> None:
