@@ -144,6 +144,12 @@ def test_booleans_in_each_type(database):
     assert database.score(tree, TEXT, ["'True'", "'0'", "''", "'yes'"]) == [*expected, None]
 
 
+@on("postgres", "duckdb", "spark")
+def test_yes_loaded_as_a_boolean_is_not_taken_for_an_unseen_category(database):
+    assert database.score(matching("Yes"), "BOOLEAN", ["TRUE"]) == [None]
+    assert database.score(matching("Yes"), TEXT, ["'Yes'", "'true'"]) == ["match", "other"]
+
+
 @on(*PORTABLE)
 @pytest.mark.parametrize("name", ["*/ WHEN 1 = 1 THEN 'x' /*", "/*/", "*/*/", "/* /*", "a\n-- */"])
 def test_a_name_cannot_end_the_comment_that_only_sqlite_reads(database, name):

@@ -12,7 +12,7 @@ from tests.trees import Leaf, Split, at, bushy_tree, chain_tree, make_tree, wide
 from treegen.conformance.verification import verify
 from treegen.messages import TreegenError
 from treegen.targets.options import ExportOptions
-from treegen.targets.sql import cases
+from treegen.targets.sql import cases, conditions
 from treegen.targets.sql.dialects import DIALECTS
 from treegen.tree.features import Feature
 
@@ -170,6 +170,14 @@ def test_hoisted_blocks_give_the_same_answers(monkeypatch, dialect):
     tree, options = bushy_tree(200), ExportOptions(dialect=dialect, proba=True)
     assert nesting(sql(tree, dialect=dialect, proba=True)) == 2
     assert verify(tree, "sql", options)
+
+
+@on("default on postgres", "default on duckdb", "default on sqlite", "sqlite")
+def test_thresholds_hidden_from_sqlites_planner_mean_the_same(database, monkeypatch):
+    monkeypatch.setattr(conditions, "_MOST_POOLED", 0)
+    assert "COALESCE(0.1, " in database.sql(cut(0.1))
+    cells = ["0.1", "0.10000000000000002e0", "NULL"]
+    assert database.score(cut(0.1), "DOUBLE PRECISION", cells) == ["low", "high", "missing"]
 
 
 def test_size_grows_in_step_with_the_leaves():

@@ -67,6 +67,8 @@ class Dialect:
     as_text: str = "CAST({cell} AS TEXT)"
     # A text feature's column is cast as well, since it may hold integers.
     casts_text_columns: bool = True
+    # Whether a cell is of a boolean type, which as text would read true for a loaded Yes.
+    is_boolean: str | None = None
     # Compares code point by code point, whatever the column's collation.
     exact: str = "{text}"
     # Added to both sides where comparison ignores trailing spaces. `exact` must add it too.
@@ -130,6 +132,7 @@ DIALECTS = {
         holds_nul=False,
         double="FLOAT8",
         exact='{text} COLLATE "C"',
+        is_boolean="pg_typeof({cell}) = 'boolean'::regtype",
         number="CASE WHEN TRIM(CAST({cell} AS TEXT)) <> '' "
         "THEN NULLIF(CAST({cell} AS FLOAT8), 'NaN') END",
         is_text="pg_typeof({cell}) <> ALL ('{{int2,int4,int8,float4,float8,numeric}}'::regtype[])",
@@ -156,6 +159,7 @@ DIALECTS = {
     "duckdb": Dialect(
         "DuckDB. Run on DuckDB.",
         exact='{text} COLLATE "binary"',
+        is_boolean="typeof({cell}) = 'BOOLEAN'",
         number="NULLIF(TRY_CAST({cell} AS DOUBLE), 'NaN')",
         is_text="(typeof({cell}) = 'VARCHAR' OR TRY_CAST({cell} AS DOUBLE) IS NULL)",
         malformed="{text} !~ {pattern}",
@@ -169,6 +173,7 @@ DIALECTS = {
         escapes="backslash",
         as_text="CAST({cell} AS STRING)",
         exact="{text} COLLATE UTF8_BINARY",
+        is_boolean="typeof({cell}) = 'boolean'",
         trim="BTRIM({text}, {characters})",
         number="NANVL(TRY_CAST({cell} AS DOUBLE), NULL)",
         is_text="typeof({cell}) LIKE 'string%'",
@@ -203,6 +208,7 @@ DIALECTS = {
         double="FLOAT64",
         as_text="CAST({cell} AS STRING)",
         exact="COLLATE({text}, '')",
+        is_boolean="TYPEOF({cell}) = 'BOOL'",
         number="IF(IS_NAN(SAFE_CAST({cell} AS FLOAT64)), NULL, SAFE_CAST({cell} AS FLOAT64))",
         is_text="TYPEOF({cell}) = 'STRING'",
         malformed="NOT REGEXP_CONTAINS({text}, {pattern})",
@@ -220,6 +226,7 @@ DIALECTS = {
         plain_decimals=False,
         as_text="CAST({cell} AS VARCHAR)",
         exact="COLLATE({text}, '')",
+        is_boolean="TYPEOF(TO_VARIANT({cell})) = 'BOOLEAN'",
         number="IFF(LOWER(TRIM(CAST({cell} AS VARCHAR))) IN ('', 'nan'), "
         "NULL, CAST({cell} AS DOUBLE))",
         is_text="TYPEOF(TO_VARIANT({cell})) = 'VARCHAR'",

@@ -14,6 +14,8 @@ from treegen.targets.sql.names import qualified
 from treegen.tree.features import BOOLEAN_WORDS, NUMBER_PATTERN, Feature
 
 _NUMBER = "^" + NUMBER_PATTERN.replace(r"\.", "[.]") + "$"
+# Loaders take a column of these for booleans, and lose the spelling that the tree tests.
+_TRUTHS = {"yes", "no", "y", "n", "true", "false", "t", "f", "on", "off"}
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,10 @@ def _trimmed(dialect: Dialect, text: str, padding: str) -> str:
 def _text(dialect: Dialect, feature: Feature, cell: str) -> Reading:
     text = dialect.as_text.format(cell=cell) if dialect.casts_text_columns else cell
     value = dialect.exact.format(text=_trimmed(dialect, text, feature.padding))
-    return Reading(value, cell, blanks=("", *feature.missing_markers))
+    guard: tuple[str, ...] = ()
+    if dialect.is_boolean and all(str(each).lower() in _TRUTHS for each in feature.codes):
+        guard = (dialect.is_boolean.format(cell=cell),)
+    return Reading(value, cell, guard, blanks=("", *feature.missing_markers))
 
 
 def _boolean(dialect: Dialect, feature: Feature, cell: str) -> Reading:
