@@ -76,3 +76,10 @@ def test_the_command(cli, example_data):
     assert report.splitlines()[1].split() == ["accuracy", "100.0%"]
     refused = cli("evaluate", penguins, "--model", "model.json", "--max-depth", "2")
     assert (refused.status, "--max-depth" in refused.err) == (2, True)
+
+
+def test_hundreds_of_classes_get_no_matrix():
+    dataset = table(list(range(301)), x=range(301))
+    result = score(grown(dataset, "id3"), dataset)
+    assert (result.balanced_accuracy, len(result.classes), result.confusion) == (1, 301, ())
+    assert "Confusion" not in str(result)

@@ -11,7 +11,7 @@ from treegen.learn.learner import tree_of
 from treegen.learn.options import LearnOptions
 from treegen.learn.pruning import price_range
 from treegen.learn.selection import fit, trees_to_grow, trial_of
-from treegen.learn.trials import Curve, Trial, validation_of
+from treegen.learn.trials import Curve, Results, Trial
 from treegen.messages import TreegenError
 from treegen.tables.dataset import Dataset
 from treegen.tree.batch import stops
@@ -38,8 +38,8 @@ def cross_validate(
     tree = tree_of(fit(dataset, algorithm, options, engine), dataset, algorithm, options)
     # A validated tree's own curve goes on to the larger trees that it was chosen over.
     curve = tree.validation.curve if tree.validation else _curve(trials, len(dataset.classes))
-    validation = validation_of(folds.method, trials, len(dataset.classes), curve)
-    return Evaluation.of(validation, dataset.classes, tree)
+    results = Results(trials, len(dataset.classes))
+    return Evaluation.of(results, results.validation(folds.method, curve), tree, dataset.classes)
 
 
 def score(tree: Tree, dataset: Dataset) -> Evaluation:
@@ -48,9 +48,9 @@ def score(tree: Tree, dataset: Dataset) -> Evaluation:
     reached, positions = stops(tree, columns, len(dataset.labels))
     draft, numbers = _draft_of(tree)
     trials = [Trial(draft, dataset.labels, np.array([numbers[key] for key in reached])[positions])]
-    classes = len(dataset.classes)
-    validation = validation_of("the saved model", trials, classes, _curve(trials, classes))
-    return Evaluation.of(validation, dataset.classes, tree)
+    results = Results(trials, len(dataset.classes))
+    validation = results.validation("the saved model", _curve(trials, len(dataset.classes)))
+    return Evaluation.of(results, validation, tree, dataset.classes)
 
 
 def _curve(trials: list[Trial], classes: int) -> tuple[tuple[int, float], ...]:

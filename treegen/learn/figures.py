@@ -1,17 +1,16 @@
 """The result of `evaluate`: its figures, as text and as plain data."""
 
 from dataclasses import asdict, dataclass
-from statistics import mean
 from typing import Any, Self
 
 from treegen.learn.columns import aligned
+from treegen.learn.trials import Results, share
 from treegen.messages import counted
 from treegen.tree.features import Value
 from treegen.tree.importance import importances
 from treegen.tree.labels import show
 from treegen.tree.model import Tree, Validation
 
-SHARE_DIGITS = 6
 # Beyond these, the text leaves the rest to the plain data.
 _MOST_CLASSES_IN_MATRIX, _MOST_FEATURES, _MOST_POINTS = 30, 20, 12
 
@@ -38,7 +37,7 @@ class Evaluation:
     # The accuracy of always guessing the most common class.
     baseline: float
     classes: tuple[ClassFigures, ...]
-    # Rows by true class, then by predicted class.
+    # Rows by true class, then by predicted class. Empty with hundreds of classes.
     confusion: tuple[tuple[int, ...], ...]
     # Each feature's share of the tree's gain, largest first.
     importances: dict[str, float]
@@ -46,25 +45,24 @@ class Evaluation:
     curve: tuple[tuple[int, float], ...]
 
     @classmethod
-    def of(cls, validation: Validation, classes: tuple[Value, ...], tree: Tree) -> Self:
-        confusion = validation.confusion
-        actual, predicted = list(map(sum, confusion)), list(map(sum, zip(*confusion, strict=True)))
+    def of(
+        cls, results: Results, validation: Validation, tree: Tree, classes: tuple[Value, ...]
+    ) -> Self:
+        counts = zip(results.actual.tolist(), results.predicted, results.right, strict=True)
         figures = tuple(
-            ClassFigures(
-                label, rows, _share(confusion[i][i], guesses), _share(confusion[i][i], rows)
-            )
-            for i, (label, rows, guesses) in enumerate(zip(classes, actual, predicted, strict=True))
+            ClassFigures(label, rows, _share(right, guesses), _share(right, rows))
+            for label, (rows, guesses, right) in zip(classes, counts, strict=True)
         )
-        shares = {name: round(share, SHARE_DIGITS) for name, share in importances(tree).items()}
+        shares = {name: share(part) for name, part in importances(tree).items()}
         return cls(
             method=validation.method,
-            rows=sum(actual),
+            rows=int(results.actual.sum()),
             leaves=len(tree.leaves),
             accuracy=validation.accuracy,
-            balanced_accuracy=balanced_accuracy(validation),
+            balanced_accuracy=results.balanced_accuracy,
             baseline=validation.baseline,
             classes=figures,
-            confusion=confusion,
+            confusion=validation.confusion,
             importances=dict(sorted(shares.items(), key=lambda item: -item[1])),
             curve=validation.curve,
         )
@@ -74,7 +72,7 @@ class Evaluation:
         return asdict(self) | {
             "classes": [asdict(figures) for figures in self.classes],
             "confusion": [list(row) for row in self.confusion],
-            "curve": [{"leaves": leaves, "accuracy": share} for leaves, share in self.curve],
+            "curve": [{"leaves": leaves, "accuracy": part} for leaves, part in self.curve],
         }
 
     def __str__(self) -> str:
@@ -88,12 +86,12 @@ class Evaluation:
             [show(each.label), f"{each.rows:,}", _percent(each.precision), _percent(each.recall)]
             for each in self.classes
         ]
-        used = [[name, _percent(share)] for name, share in self.importances.items() if share]
+        used = [[name, _percent(part)] for name, part in self.importances.items() if part]
         if len(used) > _MOST_FEATURES:
             used[_MOST_FEATURES:] = [[f"and {len(used) - _MOST_FEATURES:,} more", ""]]
         stride = -(-len(self.curve) // _MOST_POINTS)
         points = sorted({*self.curve[::stride], self.curve[-1]})
-        sizes = [[f"{leaves:,}", _percent(share)] for leaves, share in points]
+        sizes = [[f"{leaves:,}", _percent(part)] for leaves, part in points]
         sections = {
             f"{counted(self.rows, 'row')} scored by {self.method}": aligned(overall),
             "By class": aligned([["", "rows", "precision", "recall"], *by_class]),
@@ -105,20 +103,15 @@ class Evaluation:
 
     def _matrix(self) -> list[str]:
         if len(self.classes) > _MOST_CLASSES_IN_MATRIX:
-            return ["  Too wide to show; --json has it."]
+            return ["  Too wide to show; --json has it."] if self.confusion else []
         names = [show(each.label) for each in self.classes]
         counts = [[f"{count:,}" for count in row] for row in self.confusion]
         return aligned([["", *names], *([name, *counts[i]] for i, name in enumerate(names))])
 
 
-def balanced_accuracy(validation: Validation) -> float:
-    recalls = (row[i] / sum(row) for i, row in enumerate(validation.confusion) if any(row))
-    return round(mean(recalls), SHARE_DIGITS)
-
-
 def _share(part: int, whole: int) -> float | None:
-    return round(part / whole, SHARE_DIGITS) if whole else None
+    return share(part, whole) if whole else None
 
 
-def _percent(share: float | None) -> str:
-    return "-" if share is None else f"{share:.1%}"
+def _percent(part: float | None) -> str:
+    return "-" if part is None else f"{part:.1%}"

@@ -4,7 +4,6 @@ from treegen.learn.algorithms import Algorithm, algorithm_for
 from treegen.learn.assembly import assemble
 from treegen.learn.builder import class_weights
 from treegen.learn.engine import Engine, Progress
-from treegen.learn.figures import balanced_accuracy
 from treegen.learn.options import LearnOptions
 from treegen.learn.selection import Fit, fit, trees_to_grow
 from treegen.messages import counted, note, quote, warn
@@ -24,7 +23,7 @@ def learn(dataset: Dataset, options: LearnOptions, progress: Progress | None = N
     trees = trees_to_grow(dataset, algorithm, options)
     fitted = fit(dataset, algorithm, options, Engine(rows, len(dataset.features), trees, progress))
     tree = tree_of(fitted, dataset, algorithm, options)
-    _describe(tree, algorithm, options)
+    _describe(tree, algorithm, options, fitted.balanced_accuracy)
     _explain_single_leaf(tree, algorithm, options)
     _point_out_giveaway(tree)
     return tree
@@ -44,7 +43,9 @@ def tree_of(fitted: Fit, dataset: Dataset, algorithm: Algorithm, options: LearnO
     )
 
 
-def _describe(tree: Tree, algorithm: Algorithm, options: LearnOptions) -> None:
+def _describe(
+    tree: Tree, algorithm: Algorithm, options: LearnOptions, balanced_accuracy: float | None
+) -> None:
     counts, validation = tree.nodes[ROOT].counts, tree.validation
     learned = f"Learned {algorithm.title} with {counted(len(tree.leaves), 'leaf', 'leaves')}"
     if algorithm.name != options.algorithm:
@@ -54,9 +55,7 @@ def _describe(tree: Tree, algorithm: Algorithm, options: LearnOptions) -> None:
     else:
         note(f"{learned}, pruned by {validation.method}.")
         common = tree.classes[counts.index(max(counts))]
-        balanced = ""
-        if options.class_weight:
-            balanced = f" Balanced accuracy: {balanced_accuracy(validation):.1%}."
+        balanced = f" Balanced accuracy: {balanced_accuracy:.1%}." if options.class_weight else ""
         note(
             f"Estimated accuracy on new rows: {validation.accuracy:.1%}, against "
             f"{validation.baseline:.1%} for always guessing {quote(common)}.{balanced}"

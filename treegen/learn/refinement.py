@@ -12,6 +12,8 @@ from treegen.learn.routing import splits_for
 
 # The first levels get this many runner-up columns tried at each node.
 LEVELS, RUNNERS_UP = 4, 2
+# Raising holds every class's weight in every node, twice. It is left out beyond this many.
+_MOST_COUNTS = 10_000_000
 
 
 def with_runners_up(builder: Builder, price: float) -> list[Integers]:
@@ -45,6 +47,8 @@ def raised(builder: Builder, draft: Draft, price: float) -> Draft:
     and then finds the same rule under each. This leaves one copy of it.
     """
     nodes, dataset = draft.nodes, builder.dataset
+    if len(nodes) * len(dataset.classes) > _MOST_COUNTS:
+        return draft
     tests = splits_for(draft, dataset, draft.rows)
     before = tests.of_node.copy()
     current, trial = np.zeros((2, len(nodes), len(dataset.classes) + 1))

@@ -13,7 +13,7 @@ from treegen.learn.engine import Engine
 from treegen.learn.folds import fold_count, folds_for
 from treegen.learn.options import LearnOptions
 from treegen.learn.routing import stops
-from treegen.learn.trials import Curve, Trial, validation_of
+from treegen.learn.trials import Curve, Results, Trial
 from treegen.tables.dataset import Dataset
 from treegen.tree.model import Validation
 
@@ -32,6 +32,7 @@ _MOST_CELLS_FOR_RUNNERS_UP = 350_000
 class Fit:
     draft: Draft
     validation: Validation | None = None
+    balanced_accuracy: float | None = None
 
 
 def fit(dataset: Dataset, algorithm: Algorithm, options: LearnOptions, engine: Engine) -> Fit:
@@ -83,14 +84,15 @@ def _validated(builder: Builder) -> Fit:
         trial_of(_cut_back(builder, draft, price * _FOLD_PRICE), dataset, rows, engine)
         for draft, rows in zip(drafts, held, strict=True)
     ]
-    validation = validation_of(folds.method, trials, len(dataset.classes), curve.points())
+    results = Results(trials, len(dataset.classes))
+    validation = results.validation(folds.method, curve.points())
     skips = []
     if _tries_runners_up(dataset, builder.algorithm):
         # Under a limit on leaves, runners-up are judged at the size that the tree will have.
         too_low = (curve.leaves.mean(axis=0) > (max_leaves or math.inf)).sum()
         skips = refinement.with_runners_up(builder, max(price, prices[max(too_low - 1, 0)]))
     draft = builder.grow(price=price, skips=skips)
-    return Fit(_cut_back(builder, draft, price), validation)
+    return Fit(_cut_back(builder, draft, price), validation, results.balanced_accuracy)
 
 
 def _cut_back(builder: Builder, draft: Draft, price: float) -> Draft:

@@ -1,14 +1,18 @@
 """How drafts and their prunings do on rows that they were not grown from."""
 
+import math
 from collections.abc import Sequence
+from typing import SupportsFloat
 
 import numpy as np
 from numpy.typing import NDArray
 
 from treegen.learn.draft import Draft, Floats, Integers
-from treegen.learn.figures import SHARE_DIGITS
 from treegen.learn.pruning import strengths
 from treegen.tree.model import Validation
+
+# The matrix grows with the square of the classes, and is saved in the model.
+_MOST_CLASSES_FOR_CONFUSION = 300
 
 
 class Trial:
@@ -58,22 +62,45 @@ class Curve:
         """(leaves, accuracy), by ascending leaves."""
         sizes = self.leaves.mean(axis=0).round().astype(int).tolist()
         shares = dict(zip(sizes, self.accuracy.tolist(), strict=True))
-        return tuple((size, round(shares[size], SHARE_DIGITS)) for size in sorted(shares))
+        return tuple((size, share(shares[size])) for size in sorted(shares))
 
     def _by_price(self, strength: Integers, amounts: Floats | Integers) -> Floats:
         """For each price, the sum of the amounts whose strength keeps them at that price."""
         return np.bincount(strength, amounts, self._prices + 1)[:0:-1].cumsum()[::-1]
 
 
-def validation_of(
-    method: str, trials: Sequence[Trial], classes: int, curve: tuple[tuple[int, float], ...]
-) -> Validation:
-    pairs = np.concatenate([trial.labels * classes + trial.answers for trial in trials])
-    confusion = np.bincount(pairs, minlength=classes * classes).reshape(classes, classes)
-    return Validation(
-        method=method,
-        accuracy=round(int(confusion.trace()) / len(pairs), SHARE_DIGITS),
-        baseline=round(int(confusion.sum(axis=1).max()) / len(pairs), SHARE_DIGITS),
-        curve=curve,
-        confusion=tuple(map(tuple, confusion.tolist())),
-    )
+class Results:
+    """The answers of some trials taken together."""
+
+    def __init__(self, trials: Sequence[Trial], classes: int) -> None:
+        self._labels = np.concatenate([trial.labels for trial in trials])
+        self._answers = np.concatenate([trial.answers for trial in trials])
+        # Rows by class: those that have it, that were given it, and both.
+        self.actual, self.predicted, self.right = (
+            np.bincount(positions, minlength=classes)
+            for positions in (
+                self._labels,
+                self._answers,
+                self._labels[self._labels == self._answers],
+            )
+        )
+
+    @property
+    def balanced_accuracy(self) -> float:
+        """The mean recall of the classes that have rows."""
+        present = self.actual > 0
+        return share(math.fsum(self.right[present] / self.actual[present]), present.sum())
+
+    def validation(self, method: str, curve: tuple[tuple[int, float], ...]) -> Validation:
+        classes, rows = len(self.actual), len(self._labels)
+        confusion = []
+        if classes <= _MOST_CLASSES_FOR_CONFUSION:
+            pairs = np.bincount(self._labels * classes + self._answers, minlength=classes**2)
+            confusion = pairs.reshape(classes, classes).tolist()
+        accuracy, baseline = share(self.right.sum(), rows), share(self.actual.max(), rows)
+        return Validation(method, accuracy, baseline, curve, tuple(map(tuple, confusion)))
+
+
+def share(part: SupportsFloat, whole: SupportsFloat = 1) -> float:
+    """Rounded, so that it reads well and is the same on every machine."""
+    return round(float(part) / float(whole), 6)
