@@ -126,6 +126,11 @@ def test_options_override_detection(read):
         ("x,y\n", {}, "a header but no rows"),
         ("x\n1\n", {}, "only one column"),
         ("x,y\n1,a\n\n2,b,c\n3,a\n", {}, "line 4 has 3 cells, but the table has 2"),
+        (
+            'x;y\nO\'Brien;a|b\nO\'Brien;c|d\n"5"" x";c|d\n"5"" x";c|d\n"5"" x";a|b\n',
+            {},
+            "--delimiter",
+        ),
         ("x,z,y\n1,1,a\n2,b\n", {}, "line 3 has 2 cells"),
         ("x,z,y\n1,2,a\n1,2,a\n1,5,2,\n", {}, "line 4 has 4 cells"),
         ('x,y\n"p\nq",a\n2,b,c\n', {}, "line 4 has 3 cells"),

@@ -143,6 +143,8 @@ def open_delimited(
     for _ in islice(text.records(start), layout.skipped - start.row):
         pass
     data = [row for row in sample[layout.skipped :] if len(row) >= len(layout.names)]
+    if not reading.delimiter and not declared:
+        _refuse_other_delimiter(title, sample[: layout.skipped][:-1], data)
     lengths = Counter(map(len, data)) or {len(layout.names): 0}
     tail = stream.seek(max(stream.seek(0, io.SEEK_END) - _SAMPLE_BYTES, 0))
     end = tail + len(stream.read().rstrip(b"\r\n"))
@@ -152,20 +154,21 @@ def open_delimited(
 
 
 def _detect(head: str) -> str:
-    lines = io.StringIO(head.replace("\0", ""), newline=None).readlines(_DETECTION_CHARACTERS)
-    # A delimiter is in every row, while the commas of "Doe, Ann" are not in the header.
-    rows = re.sub('"[^"]*"', "", "".join(lines)).split("\n")
-    counts = {delimiter: sum(delimiter in row for row in rows) for delimiter in _DELIMITERS}
-    candidates = [
-        delimiter for delimiter in _DELIMITERS if counts[delimiter] == max(counts.values())
-    ]
-    if len(candidates) == 1 or not any(counts.values()):
-        return candidates[0]
     import clevercsv
 
+    lines = io.StringIO(head.replace("\0", ""), newline=None).readlines(_DETECTION_CHARACTERS)
     sample = "".join(lines)[: 8 * _DETECTION_CHARACTERS]
-    dialect = clevercsv.Detector().detect(sample, delimiters=candidates)
-    return str((dialect and dialect.delimiter) or candidates[0])
+    dialect = clevercsv.Detector().detect(sample, delimiters=_DELIMITERS)
+    # A table of one column has no delimiter, and any will do.
+    return str((dialect and dialect.delimiter) or ",")
+
+
+def _refuse_other_delimiter(title: str, skipped: list[list[str]], data: list[list[str]]) -> None:
+    """Under a wrong delimiter, the real header is one cell, and would pass for a title."""
+    headings = [row[0] for row in skipped if len(row) == 1]
+    for other in _DELIMITERS[1:]:
+        if any(other in cell for cell in headings) and all(other in "".join(row) for row in data):
+            raise TreegenError(f"{title} could be split in two ways. Name its --delimiter.")
 
 
 def _checked(delimiter: str) -> str:

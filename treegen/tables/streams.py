@@ -72,13 +72,7 @@ def unpacked(title: str, stream: Stream, cleanup: ExitStack) -> Stream:
 
 def as_utf8(title: str, stream: Stream, encoding: str | None, cleanup: ExitStack) -> Stream:
     """The same text as valid UTF-8, perhaps with a byte order mark."""
-    if encoding is None:
-        # Blocks of ASCII read the same in every encoding, so they are no evidence.
-        evidence = next((b for b in blocks(stream) if not b.isascii() or b"\0" in b), None)
-        if evidence is None:
-            stream.seek(0)
-            return stream
-        encoding = _detect(title, evidence, stream)
+    encoding = encoding or _detect(title, stream)
     texts = _decoded(title, stream, encoding)
     if encoding not in ("utf-8", "utf-8-sig"):
         return _spooled(map(str.encode, texts), cleanup)
@@ -88,10 +82,12 @@ def as_utf8(title: str, stream: Stream, encoding: str | None, cleanup: ExitStack
     return stream
 
 
-def _detect(title: str, evidence: bytes, stream: Stream) -> str:
+def _detect(title: str, stream: Stream) -> str:
     import chardet
 
-    evidence += stream.readline(_BLOCK)
+    # The file may not fit in memory, and only a block that is not plain ASCII tells anything.
+    telling = (block for block in blocks(stream) if not block.isascii() or b"\0" in block)
+    evidence = next(telling, b"") + stream.readline(_BLOCK)
     encoding = chardet.detect(
         evidence,
         max_bytes=len(evidence),

@@ -86,7 +86,7 @@ def _describe(node: Node, feature: Feature, value: Value | None, child: int | No
     condition, label = node.branches[child], branch_label(node, child, members)
     if value is None:
         return f"{fact}, so it takes the branch {label}" if condition else fact
-    if condition == {value} or (feature.categories is None and label == show(value)):
+    if condition == frozenset([value]) or (feature.categories is None and label == show(value)):
         return fact
     if feature.categories is None:
         return f"{fact}, which is {label.strip('()')}"
