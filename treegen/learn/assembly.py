@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from treegen.learn.decimals import threshold_between
 from treegen.learn.draft import Draft
@@ -21,15 +22,13 @@ Edges = list[tuple[int, Condition]]
 
 def assemble(draft: Draft, dataset: Dataset) -> dict[int, Node]:
     """The nodes, numbered depth first."""
-    labels, classes = dataset.labels[draft.rows].astype(np.intp), len(dataset.classes)
+    classes, counts = len(dataset.classes), _class_counts(draft, dataset)
     # Lists are read many times faster than the fields of a record.
     field = {name: draft.nodes[name].tolist() for name in draft.nodes.dtype.names or ()}
     codes, branches = draft.categories.tolist(), draft.category_branches.tolist()
 
     def unsplit(index: int) -> Node:
-        rows = labels[field["start"][index] : field["end"][index]]
-        counts = np.bincount(rows, minlength=classes).tolist()
-        return Node(dataset.classes[field["majority"][index]], counts)
+        return Node(dataset.classes[field["majority"][index]], counts[index].tolist())
 
     def split(node: Node, index: int) -> Edges:
         node.feature = dataset.features[field["column"][index]]
@@ -62,6 +61,19 @@ def assemble(draft: Draft, dataset: Dataset) -> dict[int, Node]:
         else:
             path.pop()
     return nodes
+
+
+def _class_counts(draft: Draft, dataset: Dataset) -> NDArray[np.int32]:
+    """Training rows by node and class."""
+    nodes, labels = draft.nodes, dataset.labels.take(draft.rows)
+    counts = np.zeros((len(nodes), len(dataset.classes)), np.int32)
+    leaves = np.flatnonzero(~draft.splits)
+    leaves = leaves[nodes["start"][leaves].argsort()]
+    cells = (leaves * counts.shape[1]).repeat((nodes["end"] - nodes["start"])[leaves]) + labels
+    np.add.at(counts.ravel(), cells, np.int32(1))
+    for _, splits, below, firsts in draft.bottom_up():
+        counts[splits] = np.add.reduceat(counts[below], firsts)
+    return counts
 
 
 def _ranges(below: float, above: float) -> Edges:

@@ -25,7 +25,8 @@ _first_call = threading.Lock()
 for _module in (categories, impurity, packing, routes, thresholds):
     for _function in vars(_module).values():
         if isinstance(_function, FunctionType) and _function.__module__ == _module.__name__:
-            register_jitable(**_OPTIONS)(_function)
+            # A call copies every array of a record, which is too much to do once per row.
+            register_jitable(**_OPTIONS, forceinline=_function is routes._descend)(_function)
 
 
 def call_compiled(kernel: Kernel, arguments: tuple[Any, ...], announce: Callable[[], None]) -> None:

@@ -1,5 +1,6 @@
 """A tree while it is being learned: flat arrays, level by level."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -71,6 +72,14 @@ class Draft:
     @property
     def leaves(self) -> int:
         return 1 + int(self.added_leaves.sum())
+
+    def bottom_up(self) -> Iterator[tuple[slice, Integers, slice, Integers]]:
+        """Each level and its splits, then the level below and where their children start in it."""
+        below = slice(0)
+        for level in reversed(self.levels):
+            splits = level.start + np.flatnonzero(self.nodes["branches"][level])
+            yield level, splits, below, self.nodes["first_child"][splits] - level.stop
+            below = level
 
     def pruned(self, kept: Flags) -> "Draft":
         """The tree down to the first split on each path that is not kept."""

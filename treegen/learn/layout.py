@@ -75,10 +75,10 @@ def count_ranks(lanes: Lanes) -> NDArray[np.int64]:
     return ranks
 
 
-def spans(lanes: range, entries_each: int) -> list[range]:
-    """Runs of lanes that each make a task."""
+def spans(items: range, entries_each: int) -> list[range]:
+    """Runs of lanes or rows that each make a task."""
     step = -(-TASK_ENTRIES // max(entries_each, 1))
-    return [lanes[start : start + step] for start in range(0, len(lanes), step)]
+    return [items[start : start + step] for start in range(0, len(items), step)]
 
 
 def new_scratch(lanes: Lanes) -> Scratch:

@@ -1,6 +1,5 @@
 """Ways to cut a draft back. Each works from the deepest level up, a level at a time."""
 
-from collections.abc import Iterator
 from statistics import NormalDist
 
 import numpy as np
@@ -31,7 +30,7 @@ def strengths(draft: Draft, prices: Floats) -> Integers:
     nodes = draft.nodes
     strength = np.zeros(len(nodes), np.int64)
     costs = np.empty((0, len(prices)))
-    for level, splits, firsts in _bottom_up(draft):
+    for level, splits, _, firsts in draft.bottom_up():
         divided = np.add.reduceat(costs, firsts) + nodes["empty_leaves"][splits, None] * prices
         costs = nodes["errors"][level, None] + prices
         whole = costs[splits - level.start]
@@ -46,10 +45,8 @@ def cheapest(draft: Draft, leaf_costs: Floats) -> tuple[Flags, Floats]:
     """Which splits cost less than a leaf would, and the least that each node's subtree costs."""
     costs = leaf_costs.copy()
     kept = np.zeros(len(costs), np.bool_)
-    for level, splits, firsts in _bottom_up(draft):
-        divided = np.add.reduceat(
-            costs[level.stop :][: draft.nodes["branches"][splits].sum()], firsts
-        )
+    for _, splits, below, firsts in draft.bottom_up():
+        divided = np.add.reduceat(costs[below], firsts)
         kept[splits] = divided < costs[splits] - TIE
         costs[splits] = np.minimum(divided, costs[splits])
     return kept, costs
@@ -93,13 +90,6 @@ def best_within(draft: Draft, max_leaves: int | None) -> Draft:
                 pending.append((first_children[node] + branch, share[leaves]))
                 leaves -= share[leaves]
     return draft.pruned(best)
-
-
-def _bottom_up(draft: Draft) -> Iterator[tuple[slice, Integers, Integers]]:
-    """Each level, its splits, and where their children start within the next level."""
-    for level in reversed(draft.levels):
-        splits = level.start + np.flatnonzero(draft.nodes["branches"][level])
-        yield level, splits, draft.nodes["first_child"][splits] - level.stop
 
 
 def _upper_error_rate(errors: Floats, rows: Integers) -> Floats:

@@ -8,12 +8,19 @@ from treegen.learn.kernels import routes
 from treegen.learn.kernels.records import Tests
 from treegen.learn.kernels.routes import TIE
 from treegen.learn.pruning import cheapest
-from treegen.learn.routing import splits_for
+from treegen.learn.routing import advance, splits_for
+from treegen.tables.dataset import Dataset
 
-# The first levels get this many runner-up columns tried at each node.
-LEVELS, RUNNERS_UP = 4, 2
+# The first levels get runner-up columns tried at each node: up to this many, and as many as the
+# table's cells go into the budget. On large tables they take long to try and seldom win.
+LEVELS, _RUNNERS_UP, _BUDGET = 5, 4, 400_000
 # Raising holds every class's weight in every node, twice. It is left out beyond this many.
 _MOST_COUNTS = 10_000_000
+
+
+def runners_up(dataset: Dataset) -> int:
+    columns = max(len(dataset.features), 1)
+    return min(_RUNNERS_UP, columns - 1, _BUDGET // (len(dataset.labels) * columns))
 
 
 def with_runners_up(builder: Builder, price: float) -> list[Integers]:
@@ -29,7 +36,7 @@ def with_runners_up(builder: Builder, price: float) -> list[Integers]:
         level = draft.levels[depth]
         lowest = cheapest(draft, draft.nodes["errors"] + price)[1][level]
         best = np.zeros(len(lowest), np.int64)
-        for skipped in range(1, RUNNERS_UP + 1):
+        for skipped in range(1, runners_up(builder.dataset) + 1):
             other = builder.grow(None, price, [*skips, np.full(len(best), skipped)])
             costs = cheapest(other, other.nodes["errors"] + price)[1][level]
             best[costs < lowest - TIE] = skipped
@@ -82,7 +89,7 @@ def _regrown(builder: Builder, draft: Draft, tests: Tests) -> Draft:
         slot_of_node[level[wanted]] = np.arange(len(wanted))
         rows = np.flatnonzero(slot_of_node[at] >= 0)
         slots = slot_of_node[at[rows]]
-        builder.engine.run(routes.route, at, tests, 1)
+        advance(at, tests, 1, builder.engine)
         sides = at[rows] - tests.first_child[splits][slots]
         cells = tests.cells[tests.column[splits][slots], rows]
         missing, columns = np.isnan(cells), draft.nodes["column"][splits]

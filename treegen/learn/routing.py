@@ -6,6 +6,7 @@ from treegen.learn.draft import Draft, Floats, Integers
 from treegen.learn.engine import Engine
 from treegen.learn.kernels import routes
 from treegen.learn.kernels.records import Tests
+from treegen.learn.layout import spans
 from treegen.tables.dataset import Dataset
 
 
@@ -40,8 +41,17 @@ def splits_for(draft: Draft, dataset: Dataset, rows: Integers) -> Tests:
 def stops(draft: Draft, dataset: Dataset, rows: Integers, engine: Engine) -> Integers:
     """The node that answers each of the rows."""
     at = np.zeros(len(rows), np.int64)
-    engine.run(routes.route, at, splits_for(draft, dataset, rows), len(draft.levels))
+    advance(at, splits_for(draft, dataset, rows), len(draft.levels), engine)
     return at
+
+
+def advance(at: Integers, tests: Tests, steps: int, engine: Engine) -> None:
+    """Move each row down from the node that it is at."""
+
+    def work(span: range, _thread: int) -> None:
+        engine.run(routes.route, span.start, span.stop, at, tests, steps)
+
+    engine.each(work, spans(range(len(at)), steps))
 
 
 def _middles(below: Floats, above: Floats) -> Floats:

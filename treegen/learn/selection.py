@@ -24,8 +24,6 @@ _FOLD_PRICE = 0.9
 _DOUBLING, _DOUBLING_SHARE = 0.005, 0.25
 # A price's say falls by a factor of e for every so many standard errors below the best.
 _DOUBT = 0.7
-# On tables with more cells, runners-up take long to try and seldom win.
-_MOST_CELLS_FOR_RUNNERS_UP = 350_000
 
 
 @dataclass(frozen=True)
@@ -51,8 +49,8 @@ def trees_to_grow(dataset: Dataset, algorithm: Algorithm, options: LearnOptions)
     """About how many trees `fit` grows."""
     if not _validates(dataset, algorithm, options):
         return 1
-    tries = refinement.LEVELS * refinement.RUNNERS_UP + 2
-    return 1 + fold_count(len(dataset.labels)) + tries * _tries_runners_up(dataset, algorithm)
+    tries = refinement.LEVELS * refinement.runners_up(dataset) * algorithm.refined
+    return 1 + fold_count(len(dataset.labels)) + tries
 
 
 def trial_of(draft: Draft, dataset: Dataset, rows: Integers, engine: Engine) -> Trial:
@@ -61,11 +59,6 @@ def trial_of(draft: Draft, dataset: Dataset, rows: Integers, engine: Engine) -> 
 
 def _validates(dataset: Dataset, algorithm: Algorithm, options: LearnOptions) -> bool:
     return options.prune and algorithm.pruning == "validated" and len(dataset.labels) > 1
-
-
-def _tries_runners_up(dataset: Dataset, algorithm: Algorithm) -> bool:
-    cells = len(dataset.labels) * len(dataset.features)
-    return algorithm.refined and len(dataset.features) > 1 and cells <= _MOST_CELLS_FOR_RUNNERS_UP
 
 
 def _validated(builder: Builder) -> Fit:
@@ -87,7 +80,7 @@ def _validated(builder: Builder) -> Fit:
     results = Results(trials, len(dataset.classes))
     validation = results.validation(folds.method, curve.points())
     skips = []
-    if _tries_runners_up(dataset, builder.algorithm):
+    if builder.algorithm.refined and refinement.runners_up(dataset):
         # Under a limit on leaves, runners-up are judged at the size that the tree will have.
         too_low = (curve.leaves.mean(axis=0) > (max_leaves or math.inf)).sum()
         skips = refinement.with_runners_up(builder, max(price, prices[max(too_low - 1, 0)]))

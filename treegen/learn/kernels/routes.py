@@ -8,10 +8,11 @@ from treegen.learn.kernels.records import Array, Tests
 TIE = 1e-6
 
 
-def route(at: Array, tests: Tests, steps: int) -> None:
-    """Move each row down from its node, by so many steps or until it stops."""
-    for row in range(len(at)):
-        at[row] = _descend(at[row], row, steps, tests)
+def route(first: int, last: int, at: Array, tests: Tests, steps: int) -> None:
+    """Move some rows down from their nodes, by so many steps or until they stop."""
+    for row in range(first, last):
+        if tests.of_node[at[row]] >= 0:
+            at[row] = _descend(at[row], row, steps, tests)
 
 
 def raise_subtrees(
