@@ -85,3 +85,11 @@ def test_max_leaves_passes_over_a_split_with_too_many_branches():
     dataset = table("aaabbb", wide=list("uuvwwx"), narrow=list("pppqqp"))
     tree = grown(dataset, "id3", max_leaves=2)
     assert (tree.nodes[0].feature.name, training_errors(tree)) == ("narrow", 1)
+
+
+@pytest.mark.parametrize("limit", [6, 8, 12])
+def test_a_limit_far_below_the_validated_size(run_as, limit):
+    run_as("compiled")
+    x = np.random.default_rng(0).random((3, 2000))
+    dataset = table((x.prod(axis=0) * 40).astype(int).clip(max=9).tolist(), p=x[0], q=x[1], r=x[2])
+    assert limit // 2 < len(grown(dataset, max_leaves=limit).leaves) <= limit

@@ -13,7 +13,7 @@ Progress = Callable[[str, float | None], None]
 Task = TypeVar("Task")
 
 # Plain Python visits this many entries in about the time that loading compiled kernels takes.
-_PLAIN_VISITS = 1_500_000
+_PLAIN_VISITS = 1_000_000
 # Until they have been compiled, a job may take a few seconds rather than wait for the compiler.
 _FIRST_PLAIN_VISITS = 6_000_000
 _CACHE = Path(__file__).with_name("kernels") / "__pycache__"

@@ -83,7 +83,8 @@ def _validated(builder: Builder) -> Fit:
     if builder.algorithm.refined and refinement.runners_up(dataset):
         # Under a limit on leaves, runners-up are judged at the size that the tree will have.
         too_low = (curve.leaves.mean(axis=0) > (max_leaves or math.inf)).sum()
-        skips = refinement.with_runners_up(builder, max(price, prices[max(too_low - 1, 0)]))
+        judged_at = max(price, prices[max(too_low - 1, 0)])
+        skips = refinement.with_runners_up(builder, price, judged_at)
     draft = builder.grow(price=price, skips=skips)
     return Fit(_cut_back(builder, draft, price), validation, results.balanced_accuracy)
 
