@@ -90,7 +90,7 @@ def _detect(title: str, stream: Stream) -> str:
     evidence = next(telling, b"") + stream.readline(_BLOCK)
     encoding = chardet.detect(
         evidence,
-        max_bytes=len(evidence),
+        max_bytes=len(evidence) or 1,
         include_encodings=[*_UNICODE, *_LEGACY],
         compat_names=False,
     )["encoding"]
