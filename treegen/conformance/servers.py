@@ -16,7 +16,7 @@ from treegen.conformance.engines import (
     Result,
     needing,
 )
-from treegen.messages import TreegenError
+from treegen.tables.connections import connect, reason
 from treegen.targets.sql.dialects import Dialect
 from treegen.targets.sql.names import identifier
 from treegen.tree.features import Feature, Value
@@ -49,8 +49,6 @@ class Server(Engine, ABC):
     def session(self, dialect: Dialect, before: str, after: str) -> Iterator[Query]:
         import sqlalchemy
 
-        from treegen.tables.databases import _parsed, _without_secrets
-
         def query(columns: Sequence[Column]) -> Result:
             try:
                 for setting in self.settings:
@@ -60,18 +58,11 @@ class Server(Engine, ABC):
                 result = connection.exec_driver_sql(statement, parameters)
                 return Result(list(result.keys()), result.fetchall())
             except sqlalchemy.exc.DBAPIError as error:
-                raise QueryFailed(_without_secrets(str(error.orig), url)) from None
+                raise QueryFailed(reason(error, connection.engine.url)) from None
             finally:
                 connection.rollback()
 
-        url = _parsed(self._url)
-        # The errors are not chained, since a traceback would show a driver's text uncleaned.
-        try:
-            connection = sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool).connect()
-        except (sqlalchemy.exc.SQLAlchemyError, ImportError, TypeError, ValueError) as error:
-            reason = _without_secrets(str(getattr(error, "orig", None) or error), url)
-            raise TreegenError(f"Cannot connect to --db: {reason}") from None
-        with connection:
+        with connect(self._url) as connection:
             version = ".".join(map(str, connection.dialect.server_version_info or ()))
             is_mariadb = getattr(connection.dialect, "is_mariadb", False)
             self.name = f"{'MariaDB' if is_mariadb else self.name.split()[0]} {version}"

@@ -1,0 +1,67 @@
+"""Connects to the database of --db. Nothing secret in the URL goes into a message."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import unquote
+
+from treegen.messages import TreegenError
+
+if TYPE_CHECKING:
+    from sqlalchemy import URL, Connection
+
+# The drivers that the `db` extra installs are not SQLAlchemy's defaults in every version.
+_DRIVERS = {
+    "postgres": "postgresql+psycopg",
+    "postgresql": "postgresql+psycopg",
+    "mysql": "mysql+pymysql",
+    "mariadb": "mariadb+pymysql",
+}
+
+
+def connect(address: str) -> "Connection":
+    try:
+        import sqlalchemy
+
+        url = _parsed(address)
+        try:
+            return sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool).connect()
+        except (sqlalchemy.exc.SQLAlchemyError, TypeError, ValueError) as error:
+            raise TreegenError(f"Cannot connect to --db: {reason(error, url)}") from None
+    except ImportError as error:
+        raise TreegenError(
+            f"--db needs the library {error.name}. Install it, or run "
+            '`pip install ".[db]"` in the treegen checkout.'
+        ) from None
+
+
+def _parsed(address: str) -> "URL":
+    import sqlalchemy
+
+    try:
+        url = sqlalchemy.make_url(address)
+    except (sqlalchemy.exc.ArgumentError, ValueError):
+        url = None
+    # After a bare @ in the password, the rest of it would be looked up as a host.
+    if url is None or "@" in (url.host or "") or (url.password and "@" in (url.database or "")):
+        raise TreegenError(
+            "--db is not a URL like postgresql://user:password@host/database or sqlite:///file.db. "
+            "Write an @ in a password as %40."
+        )
+    is_file = url.get_backend_name() == "sqlite" and not url.query.get("uri")
+    if is_file and url.database not in (None, "", ":memory:") and not Path(url.database).is_file():
+        # SQLite would create it.
+        raise TreegenError(f"--db: there is no SQLite file {url.database}.")
+    return url.set(drivername=_DRIVERS.get(url.drivername, url.drivername))
+
+
+def reason(error: Exception, url: "URL") -> str:
+    """A driver's message, less any secret. Raise it unchained, or a traceback would show them."""
+    message = str(getattr(error, "orig", None) or error)
+    secrets = [url.password or ""]
+    for key, values in url.normalized_query.items():
+        if any(word in key.lower() for word in ("pass", "pwd", "secret", "token", "odbc_connect")):
+            secrets += values
+    message = message.replace(str(url), "--db")
+    for secret in sorted(filter(None, {*secrets, *map(unquote, secrets)}), key=len, reverse=True):
+        message = message.replace(secret, "***")
+    return message.strip().partition("\n")[0][:300]
