@@ -49,7 +49,8 @@ def process(
         # GNU time, because a child of this process would inherit its high-water mark.
         done = subprocess.run(
             ["time", "-f", "%M", "-o", report.name, *map(str, command)],
-            env=os.environ | dict(environment or {}),
+            # As after `pip install`, modules are compiled to bytecode once.
+            env=os.environ | {"PYTHONDONTWRITEBYTECODE": ""} | dict(environment or {}),
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
             text=True,

@@ -153,8 +153,10 @@ def test_many_numbered_classes_are_not_taken_for_a_measurement():
     assert TreeClassifier(algorithm="id3").fit(cells, labels).score(cells, labels) == 1
 
 
-def test_balanced_classes():
-    model = TreeClassifier(balanced=True).fit([[0], [0], [0], [1], [1], [1], [1]], list("aabaaaa"))
+@pytest.mark.parametrize("weights", ["balanced", {"b": 6}])
+def test_class_weights(weights):
+    model = TreeClassifier(class_weight=weights)
+    model.fit([[0], [0], [0], [1], [1], [1], [1]], list("aabaaaa"))
     assert model.predict([[0]]).tolist() == ["b"]
     np.testing.assert_allclose(model.predict_proba([[0]]), [[0.25, 0.75]])
 
@@ -164,6 +166,8 @@ def test_balanced_classes():
     [
         ({"algorithm": "id4"}, "id3"),
         ({"categorical": ["outlok"]}, "Did you mean 'outlook'"),
+        ({"max_depth": -1}, "max.depth"),
+        ({"class_weight": {"no": -1}}, "positive"),
         ({"ignore": [9]}, "positions below 4"),
     ],
 )

@@ -3,7 +3,7 @@
 from typing import Unpack
 
 from treegen.api.keywords import BuildKeywords, check_keywords
-from treegen.learn.evaluation import Evaluation, cross_validate, score
+from treegen.learn.evaluation import Evaluation, cross_validate, refuse_idle_options, score
 from treegen.learn.learner import learn
 from treegen.learn.options import LearnOptions
 from treegen.tables.options import ColumnOptions, ReadOptions
@@ -25,9 +25,10 @@ def evaluate(
 ) -> Evaluation:
     """Cross-validate what `build` would learn from `data`, or score `model` on it."""
     check_keywords(options, BuildKeywords)
-    reading = ReadOptions.pick(options)
+    reading, columns = ReadOptions.pick(options), ColumnOptions.pick(options)
+    learning = LearnOptions.pick(options)
     if model is None:
-        dataset = read_dataset(data, reading, ColumnOptions.pick(options))
-        return cross_validate(dataset, LearnOptions.pick(options))
+        return cross_validate(read_dataset(data, reading, columns), learning)
     tree = from_graph(model)
+    refuse_idle_options(tree, columns, learning)
     return score(tree, read_labelled(data, tree, reading))

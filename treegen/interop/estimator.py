@@ -1,13 +1,14 @@
 """treegen's learner as a scikit-learn classifier."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_consistent_length
+from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from treegen.interop.frames import checked, checked_labels, named_table
@@ -35,7 +36,7 @@ Columns = Sequence[str] | Sequence[int]
 class TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """A small decision tree that takes text columns and blanks as they are.
 
-    The parameters are those of `treegen.build`, with `balanced` for its `class_weight="balanced"`.
+    The parameters are those of `treegen.build`, and `class_weight` may also map classes to weights.
     After `fit`, `graph_` is the tree: export it, or edit it and the estimator follows.
     """
 
@@ -47,7 +48,7 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         max_leaves: int | None = None,
         min_leaf: int | None = None,
         prune: bool = True,
-        balanced: bool = False,
+        class_weight: Literal["balanced"] | Mapping[Any, float] | None = None,
         seed: int = 0,
         features: Columns = (),
         ignore: Columns = (),
@@ -59,7 +60,7 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.max_leaves = max_leaves
         self.min_leaf = min_leaf
         self.prune = prune
-        self.balanced = balanced
+        self.class_weight = class_weight
         self.seed = seed
         self.features = features
         self.ignore = ignore
@@ -80,7 +81,12 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         label = getattr(y, "name", None)
         dataset = self._dataset(data, positions, label if isinstance(label, str) else "")
         settings = {name: plain(value) for name, value in self.get_params().items()}
-        settings["class_weight"] = "balanced" if self.balanced else None
+        if isinstance(self.class_weight, Mapping):
+            given = dict(settings.pop("class_weight"))
+            weights = compute_class_weight(given, classes=self.classes_, y=labels)
+            if not (np.isfinite(weights) & (weights > 0)).all():
+                raise TreegenError("class_weight needs a positive number for each class it lists.")
+            dataset = replace(dataset, class_weights=tuple(weights.tolist()))
         self.graph_ = to_graph(learn(dataset, LearnOptions.pick(settings)))
         return self
 

@@ -102,6 +102,9 @@ class Builder:
 
 def class_weights(dataset: Dataset, options: LearnOptions) -> Floats:
     """The weight of one row of each class. All the rows together weigh as much as their number."""
+    if dataset.class_weights:
+        given = np.array(dataset.class_weights, np.float64)
+        return given / float(given[dataset.labels].mean())
     if options.class_weight is None:
         return np.ones(len(dataset.classes))
     counts = np.bincount(dataset.labels, minlength=len(dataset.classes))

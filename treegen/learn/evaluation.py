@@ -14,6 +14,7 @@ from treegen.learn.selection import fit, trees_to_grow, trial_of
 from treegen.learn.trials import Curve, Results, Trial
 from treegen.messages import TreegenError
 from treegen.tables.dataset import Dataset
+from treegen.tables.options import ColumnOptions
 from treegen.tree.batch import stops
 from treegen.tree.model import ROOT, Tree
 
@@ -75,3 +76,12 @@ def _draft_of(tree: Tree) -> tuple[Draft, dict[int | None, int]]:
     level_starts = [0, *np.bincount(list(tree.depths.values())).cumsum().tolist()]
     nothing = np.empty(0, np.int64)
     return Draft(nodes, level_starts, nothing, nothing, nothing), numbers
+
+
+def refuse_idle_options(tree: Tree, columns: ColumnOptions, learning: LearnOptions) -> None:
+    given = list(learning.given())
+    if columns.label not in (None, tree.label):
+        given.append("label")
+    if given:
+        option = "no-prune" if given[0] == "prune" else given[0].replace("_", "-")
+        raise TreegenError(f"--{option} has no effect on a saved model. Drop either it or --model.")

@@ -31,13 +31,14 @@ def learn(dataset: Dataset, options: LearnOptions, progress: Progress | None = N
 
 def tree_of(fitted: Fit, dataset: Dataset, algorithm: Algorithm, options: LearnOptions) -> Tree:
     weights = class_weights(dataset, options)
+    is_weighted = options.class_weight or dataset.class_weights
     return Tree(
         name=dataset.name,
         label=dataset.label,
         classes=dataset.classes,
         features=dataset.features,
         nodes=assemble(fitted.draft, dataset),
-        class_weights=tuple(weights.tolist()) if options.class_weight else None,
+        class_weights=tuple(weights.tolist()) if is_weighted else None,
         learning={"algorithm": algorithm.name} | options.given(),
         validation=fitted.validation,
     )
@@ -71,7 +72,7 @@ def _explain_single_leaf(tree: Tree, algorithm: Algorithm, options: LearnOptions
     reason = f"The tree is one leaf, since no split beat always guessing {quote(root.prediction)}."
     fewest = min(root.counts)
     share = fewest / sum(root.counts)
-    if share * len(tree.classes) < _RARE and not options.class_weight:
+    if share * len(tree.classes) < _RARE and not tree.class_weights:
         rare = tree.classes[root.counts.index(fewest)]
         reason += (
             f" Class {quote(rare)} has only {share * 100:.2g}% of the rows; "

@@ -22,6 +22,8 @@ class Dataset:
     features: tuple[Feature, ...]
     # One per feature: contiguous float64 for a threshold feature, else int32 codes.
     columns: tuple[Column, ...]
+    # A weight per class from the caller, in place of the option `class_weight`.
+    class_weights: tuple[float, ...] | None = None
 
     def take(self, rows: NDArray[np.intp]) -> "Dataset":
         columns = tuple(column[rows] for column in self.columns)
