@@ -1,3 +1,26 @@
-from treegen.cli.app import main
+"""The process behind the `treegen` command."""
 
-main()
+import gc
+import io
+import os
+import sys
+
+
+def main() -> None:
+    # Importing makes many objects and no garbage, and treegen gives BLAS's threads no work.
+    gc.set_threshold(200_000)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Output is UTF-8 whatever the locale, so that redirecting it gives the same bytes.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+    from treegen.cli.app import run
+
+    status = run(sys.argv[1:])
+    # Spares the interpreter a last search for garbage.
+    gc.freeze()
+    sys.exit(status)
+
+
+if __name__ == "__main__":
+    main()

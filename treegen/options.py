@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import fields
-from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, Literal, TypeVar, get_args, get_origin
 
 from treegen.messages import TreegenError, quote, suggestion
 
@@ -13,9 +13,9 @@ class Options:
     """Base of a dataclass whose fields are both keyword arguments and command-line options."""
 
     def __post_init__(self) -> None:
-        for name, annotation in get_type_hints(type(self)).items():
-            value = getattr(self, name)
-            if (allowed := choices(annotation)) and value not in allowed:
+        for field in fields(self):  # type: ignore[arg-type]
+            name, value = field.name, getattr(self, field.name)
+            if (allowed := choices(field.type)) and value not in allowed:
                 words = [word for word in allowed if word]
                 raise TreegenError(
                     f"--{name.replace('_', '-')} cannot be {quote(value)}. "

@@ -22,7 +22,7 @@ import atexit, re, resource, sys
 resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
 resource.setrlimit(resource.RLIMIT_DATA, (2 << 30, 2 << 30))
 atexit.register(lambda: print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]))
-from treegen.cli.app import main
+from treegen.__main__ import main
 main()
 """
 

@@ -1,9 +1,8 @@
 """The `treegen` command: its subcommands, where its notes go, and its exit status."""
 
-import io
 import logging
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any
 
 from typer import Context, Exit, Option, Typer, TyperException
@@ -16,6 +15,7 @@ from treegen.cli.verify import targets, verify
 from treegen.messages import TreegenError, logger
 
 BAD_INPUT = 2
+COMMANDS: list[Callable[..., None]] = [build, export, verify, predict, explain, evaluate, targets]
 
 
 class _SectionedCommand(TyperCommand):
@@ -36,16 +36,20 @@ class _SectionedCommand(TyperCommand):
                 formatter.write_dl(records, col_max=24)
 
 
-app = Typer(
-    add_completion=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-)
-for subcommand in (build, export, verify, predict, explain, evaluate, targets):
-    app.command(cls=_SectionedCommand)(subcommand)
+def _application(first_argument: str) -> Typer:
+    app = Typer(
+        add_completion=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    app.callback(invoke_without_command=True)(overview)
+    # Typer takes a while over each command's options, so a named command is set up alone.
+    named = [command for command in COMMANDS if command.__name__ == first_argument]
+    for command in named or COMMANDS:
+        app.command(cls=_SectionedCommand)(command)
+    return app
 
 
-@app.callback(invoke_without_command=True)
 def overview(
     context: Context,
     version: Annotated[bool, Option("--version", help="Show the version and exit.")] = False,
@@ -68,6 +72,7 @@ def run(arguments: Sequence[str]) -> int:
     notes, level = logging.StreamHandler(sys.stderr), logger.level
     logger.addHandler(notes)
     logger.setLevel(logging.INFO)
+    app = _application(arguments[0] if arguments else "")
     try:
         return int(app(list(arguments), prog_name="treegen", standalone_mode=False) or 0)
     except TyperException as error:
@@ -85,10 +90,3 @@ def run(arguments: Sequence[str]) -> int:
         logger.setLevel(level)
     print(f"error: {problem}", file=sys.stderr)
     return BAD_INPUT
-
-
-def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # Output is UTF-8 whatever the locale, so that redirecting it gives the same bytes.
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    sys.exit(run(sys.argv[1:]))
