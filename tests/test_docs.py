@@ -64,3 +64,9 @@ def test_the_format_example_loads(tmp_path):
     (tmp_path / "m.json").write_text(text)
     treegen.save(treegen.load(tmp_path / "m.json"), tmp_path / "again.json")
     assert json.loads((tmp_path / "again.json").read_text()) == json.loads(text)
+
+
+def test_the_readme_shows_real_output(example_data):
+    [(_, excerpt)] = blocks(PROJECT / "README.md", "py")
+    tree = treegen.build(example_data / "weather.csv")
+    assert excerpt in treegen.export(tree, "python", proba=False)
