@@ -223,6 +223,15 @@ def test_other_formats_keep_types(written):
         assert text.splitlines()[1] == '500\t\'=1\t"{""k"": [1]}"\t10'
 
 
+def test_json_lines_hold_no_nan_or_infinity_at_any_depth(written):
+    row = {"code": "NaN", "size": float("nan"), "more": [{"k": [float("nan"), -float("inf"), 1.5]}]}
+    stream = io.BytesIO()
+    pyarrow.parquet.write_table(pa.Table.from_pylist([row]), stream)
+    for source in (json.dumps([row]), stream.getvalue()):
+        found = json.loads(written(source, "out.jsonl").read_text())
+        assert [found[name] for name in row] == ["NaN", None, [{"k": [None, "-inf", 1.5]}]]
+
+
 def test_a_failure_leaves_the_old_output(written, monkeypatch):
     monkeypatch.setattr(delimited, "CHUNK_BYTES", 10)
     path = written("code,size\n")

@@ -113,6 +113,27 @@ def test_numbers_held_as_text_are_pointed_out(notes):
     assert "30 different numbers but is read as text" in notes.text
 
 
+@pytest.mark.parametrize("form", ["dicts", "pandas"])
+@pytest.mark.parametrize("cells", [[n / 4 for n in range(12)], [*range(30), 0.5, " "] * 3])
+def test_measurements_held_as_text_are_refused(form, cells):
+    table = OBJECTS[form]([{"x": str(cell), "z": "p", "y": "a"} for cell in cells])
+    with pytest.raises(TreegenError, match=r"'x' has .* text in the source\. Either convert"):
+        dataset_of(table)
+    assert "0.5" in dataset_of(table, categorical="x", features="x").features[0].categories
+
+
+def test_nominal_columns_stay_categories_whatever_they_look_like(read):
+    for values in ([f"{n}.5" for n in range(30)], ["2024-01", "2024-02"]):
+        head = f"@relation r\n@attribute x {{{','.join(values)}}}\n@attribute y {{a}}\n@data\n"
+        dataset = read(head + "".join(f"{value},a\n" for value in values * 2))
+        assert values_of(dataset)["x"] == values * 2
+
+
+def test_a_ragged_row_of_a_dict_reader_is_named():
+    with pytest.raises(TreegenError, match="row 2 has more cells"):
+        dataset_of(csv.DictReader(["x,y", "1,a", "2,b,c"]))
+
+
 @pytest.mark.parametrize(
     ("cells", "values"),
     [

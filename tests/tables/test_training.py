@@ -125,6 +125,19 @@ def test_an_identifier_stays_if_it_is_all_there_is(read):
     assert feature_names(read(with_column(range(12)), ignore="other")) == ["x"]
 
 
+def test_empty_rows_do_not_make_row_numbers_of_a_sorted_feature(read):
+    for ages in (range(5, 21), [*range(1, 9), *range(12, 20)]):
+        assert feature_names(read(with_column(ages) + ",,\n" * 9)) == ["x", "other"]
+
+
+def test_the_note_says_why_a_column_is_an_identifier(read, notes):
+    read(with_column(range(1, 21)))
+    assert "Left out 'x': values that count 1, 2, 3" in notes.text
+    read(with_column([*(n / 2 for n in range(12)), "oops"]))
+    assert "'oops' in row 14 is no number" in notes.text
+    assert "Left out 'x': text that differs in nearly every row" in notes.text
+
+
 def test_row_numbers_are_known_despite_rows_left_out(read):
     assert feature_names(read(with_column(range(14)).replace("5,r,b", "5,r,"))) == ["other"]
 

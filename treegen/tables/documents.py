@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from typing import Any
 
 from treegen.messages import TreegenError, listing, quote
@@ -75,7 +76,9 @@ def open_arff(title: str, stream: Stream) -> Table:
         ) from None
     rows = content["data"]
     names = column_names(title, (name for name, _ in content["attributes"]))
-    return table_in_memory(title, names, len(rows), lambda i: value_cells([row[i] for row in rows]))
+    table = table_in_memory(title, names, len(rows), lambda i: value_cells([r[i] for r in rows]))
+    nominal = (name for name, kind in content["attributes"] if isinstance(kind, list))
+    return replace(table, nominal=frozenset(nominal))
 
 
 def _readable(declaration: re.Match[str]) -> str:

@@ -58,6 +58,9 @@ def open_records(title: str, records: Sequence[Any]) -> Table:
                 f"{title}, row {number} is {quote(record)}, not a record of names and values."
             )
         found.update(record)
+        if None in found:
+            # Where csv.DictReader puts the surplus of a ragged row.
+            raise TreegenError(f"{title}, row {number} has more cells than there are column names.")
     keys = list(found)
     return table_in_memory(
         title,
@@ -175,4 +178,14 @@ def as_text(value: Any) -> str:
 
 
 def as_json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, default=as_text, skipkeys=True)
+    text = _encode(value)
+    if "NaN" in text or "Infinity" in text:
+        # Python writes these words, at any depth, but JSON does not have them.
+        return _encode(_decode_finite(text))
+    return text
+
+
+_encode = json.JSONEncoder(ensure_ascii=False, default=as_text, skipkeys=True).encode
+_decode_finite = json.JSONDecoder(
+    parse_constant={"Infinity": "inf", "-Infinity": "-inf"}.get
+).decode

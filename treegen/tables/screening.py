@@ -10,20 +10,19 @@ from treegen.messages import listing, note, quote, warn
 from treegen.tables import dates
 from treegen.tables.arrays import value_type
 from treegen.tables.columns import Typed, is_usable
-from treegen.tables.identifiers import identifies_rows
+from treegen.tables.identifiers import why_identifier
 from treegen.tables.selection import Selection
 from treegen.tables.strays import check_strays
-from treegen.tables.table import Batch
+from treegen.tables.table import Batch, RowNumbers
 
 _DATES = "trees cannot split on dates and times yet"
-_IDS = "identifiers predict nothing; --features overrides that"
 _EMPTY = "no row has a value there"
 _OTHER_TYPE = "trees split only on text, numbers and booleans"
 _SPELLINGS_SHOWN = 3
 
 
 def worth_learning(
-    batch: Batch, chosen: Selection, features: Sequence[Typed], rows_read: int
+    batch: Batch, chosen: Selection, features: Sequence[Typed], positions: RowNumbers
 ) -> list[Typed]:
     """`features` are those of the chosen columns that have a usable type."""
     reasons = {
@@ -32,23 +31,27 @@ def worth_learning(
         if not is_usable(kind := value_type(batch.columns[name].values))
     }
     kept: list[Typed] = []
-    ids: list[Typed] = []
+    ids: dict[str, str] = {}
     for typed in features:
         name = typed.feature.name
         if reason := _unfit(typed, chosen):
             reasons[name] = reason
             continue
+        if not chosen.explicit and (
+            why := why_identifier(typed, positions, name in chosen.unnamed)
+        ):
+            ids[name] = f"{why}; --features overrides that"
+        else:
+            kept.append(typed)
         if typed.feature.type == "text" and name not in chosen.categorical:
-            check_strays(batch, typed)
-        is_id = not chosen.explicit and identifies_rows(typed, rows_read, name in chosen.unnamed)
-        (ids if is_id else kept).append(typed)
+            check_strays(batch, typed, name in ids)
     if kept:
-        reasons |= {typed.feature.name: _IDS for typed in ids}
+        reasons |= ids
     for reason in dict.fromkeys(reasons.values()):
         names = [name for name, why in reasons.items() if why == reason]
         if names := [name for name in names if reason != _EMPTY or name not in chosen.unnamed]:
             warn(f"Left out {listing(names)}: {reason}.")
-    return kept or ids
+    return kept or [typed for typed in features if typed.feature.name in ids]
 
 
 def _unfit(typed: Typed, chosen: Selection) -> str | None:

@@ -79,7 +79,7 @@ class Selection:
     # The features were named, so none is left out as an id.
     explicit: bool
     categorical: set[str]
-    # Named one by one in --categorical.
+    # Named one by one in --categorical, or by the source.
     declared: set[str]
     unnamed: frozenset[str]
 
@@ -90,7 +90,7 @@ def select(table: Table, options: ColumnOptions) -> Selection:
     finder = Finder(table)
     named = finder.several(options.features, "--features")
     ignored = finder.several(options.ignore, "--ignore")
-    declared = finder.several(options.categorical, "--categorical")
+    declared = finder.several(options.categorical, "--categorical") | table.nominal
     if options.label is None:
         # A remark typed beside the table has no heading, and is no label.
         label = next((n for n in table.names[::-1] if n not in table.unnamed), table.names[-1])

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from treegen.messages import quote, warn
+from treegen.messages import TreegenError, quote, warn
 from treegen.tables import arrays
 from treegen.tables.arrays import Mask
 from treegen.tables.columns import Typed
@@ -17,13 +17,15 @@ _MANY_NUMBERS = 20
 _MEASURE = re.compile(r"[+-]?[0-9][0-9.,]*(\s?[^\W\d][^\d,\\]{0,6}|\s?°[CF]?)")
 
 
-def check_strays(batch: Batch, typed: Typed) -> None:
+def check_strays(batch: Batch, typed: Typed, left_out: bool) -> None:
+    """Even a few numbers need a word if, as text, they get the column `left_out`."""
     name, categories = typed.feature.name, typed.feature.categories or ()
-    if len(categories) <= _MANY_NUMBERS:
+    few = len(categories) <= _MANY_NUMBERS
+    if few and not left_out:
         return
     sample = [str(text).strip(PADDING) for text in categories[:: len(categories) // 100 + 1]]
     written = batch.columns[name].written
-    unit = _common_unit(sample) if written else None
+    unit = _common_unit(sample) if written and not few else None
     if not unit and sum(map(looks_like_number, sample)) * 4 < len(sample):
         return
     texts = arrays.from_texts([str(text).strip(PADDING) for text in categories])
@@ -35,20 +37,28 @@ def check_strays(batch: Batch, typed: Typed) -> None:
     numbers = _numbers(texts)
     words = ~numbers & ~arrays.matches(texts, f"{MARKER}|")
     count = np.count_nonzero(numbers)
-    if count <= _MANY_NUMBERS:
+    if count <= (min(words.sum(), _MANY_NUMBERS) if left_out else _MANY_NUMBERS):
         return
     row = _first_row(typed, words)
-    if written and 0 < words.sum() <= max(5, count // 4):
+    mostly_numbers = words.sum() <= max(5, count // 4)
+    if written and mostly_numbers and words.any() and count > _MANY_NUMBERS:
         raise batch.refusal(
             name,
             row,
             f"is not like the {count:,} different numbers in this column. "
             f"Correct it or leave the cell empty, {advice}",
         )
-    cause = "its type is text in the source"
-    if words.any():
-        cause = f"{quote(categories[typed.column[row]])} in row {batch.rows[row]} is no number"
-    warn(f"Column {quote(name)} has {count:,} different numbers but is read as text: {cause}.")
+    finding = f"Column {quote(name)} has {count:,} different numbers but is read as text"
+    if written and words.any():
+        word = quote(categories[typed.column[row]])
+        warn(f"{finding}: {word} in row {batch.rows[row]} is no number.")
+        return
+    finding += ": its type is text in the source."
+    remedy = "convert them to numbers first (a CSV file needs only its path)"
+    # Digits alone may be codes that are text on purpose.
+    if mostly_numbers and arrays.matches(texts, ".*[.,][0-9].*")[numbers].any():
+        raise TreegenError(f"{finding} Either {remedy}, {advice}")
+    warn(f"{finding} Unless they are codes, {remedy}.")
 
 
 def _common_unit(sample: Sequence[str]) -> str | None:

@@ -69,6 +69,8 @@ class Table:
     unnamed: frozenset[str] = frozenset()
     # The file's name without folder or extension.
     stem: str = ""
+    # The columns that the source itself declares to be categories.
+    nominal: frozenset[str] = frozenset()
 
     def whole(self, names: Sequence[str]) -> Batch:
         first, *others = batches = list(self.batches(names))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from treegen.messages import TreegenError, counted, listing, logger, note, quote
@@ -32,8 +33,8 @@ def _read(data: Any, reading: ReadOptions, columns: ColumnOptions) -> Dataset:
         with open_table(data, reading) as table:
             chosen = select(table, columns)
             batch = table.whole([*chosen.features, chosen.label])
-        rows_read = len(batch.rows)
         label = labels.type_label(batch, chosen.label, table.convention)
+        positions = np.flatnonzero(label.column >= 0)
         batch, codes = labels.labelled_rows(batch, chosen.label, label.column)
         label = Typed(label.feature, codes)
         features = _typed_features(batch, chosen, table.convention)
@@ -52,7 +53,7 @@ def _read(data: Any, reading: ReadOptions, columns: ColumnOptions) -> Dataset:
         is_category = typed.feature.type == "text" or typed.feature.name in chosen.categorical
         return as_categories(batch, typed) if is_category else typed
 
-    features = screening.worth_learning(batch, chosen, features, rows_read)
+    features = screening.worth_learning(batch, chosen, features, positions)
     if not features:
         raise TreegenError(_no_features(table, chosen))
     screening.report_notation(batch, features)

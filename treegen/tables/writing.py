@@ -1,7 +1,6 @@
 """Writes batches of columns as CSV, JSON Lines or Parquet."""
 
 import json
-import math
 import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -19,7 +18,7 @@ from treegen.tables import arrays, numerals
 from treegen.tables.arrays import value_type
 from treegen.tables.columns import is_number, is_usable
 from treegen.tables.notation import NUMBER
-from treegen.tables.objects import as_text
+from treegen.tables.objects import as_json, as_text
 
 Columns = Sequence[pa.ChunkedArray]
 Write = Callable[[Columns], None]
@@ -76,12 +75,10 @@ def _parquet(stream: BinaryIO, names: Sequence[str], cleanup: ExitStack) -> Writ
 
 
 def _json_lines(stream: BinaryIO, names: Sequence[str]) -> Write:
-    encode = json.JSONEncoder(ensure_ascii=False, default=as_text).encode
-
     def write(columns: Columns) -> None:
         for part in _slices(columns):
             rows = zip(*map(_json_values, part), strict=True)
-            lines = (encode(dict(zip(names, row, strict=True))) + "\n" for row in rows)
+            lines = (as_json(dict(zip(names, row, strict=True))) + "\n" for row in rows)
             stream.write("".join(lines).encode())
 
     return write
@@ -93,12 +90,7 @@ def _json_values(column: pa.ChunkedArray) -> list[Any]:
     values: list[Any] = column.to_pylist()
     if isinstance(column.type, pa.JsonType):
         return [text and json.loads(text) for text in values]
-    if not pa.types.is_floating(value_type(column)):
-        return values
-    # JSON has no NaN or infinity.
-    return [
-        v if v is None or math.isfinite(v) else None if math.isnan(v) else str(v) for v in values
-    ]
+    return values
 
 
 def _delimited(stream: BinaryIO, headings: Sequence[str], delimiter: str) -> Write:
