@@ -4,15 +4,27 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from itertools import count, pairwise, product
+from typing import NamedTuple
 
 from treegen.conformance.runner import RawRow
 from treegen.tree.features import Feature, Value
 from treegen.tree.model import Tree
-from treegen.tree.regions import Choice, Exits, Interval, Region, Subset, everything, walk
+from treegen.tree.regions import Choice, Exits, Interval, Region, Subset, everything, exits_of, walk
 from treegen.tree.routing import Router
 
 # A cell, the exit that it must take, and the exit that wrong code would likely give it.
 _Trial = tuple[Value | None, int | None, int | None]
+# At a split with more exits than this, a wrong turn is looked for only into the first few.
+_MOST_RIVALS = 8
+# Ends the search for a telling row between two large subtrees that nearly always agree.
+_MOST_STEPS = 300
+
+
+class _Way(NamedTuple):
+    """How far down the tree a row has come, and whether that node answers it."""
+
+    node: int
+    ended: bool
 
 
 class Probes:
@@ -23,8 +35,6 @@ class Probes:
         self._router = Router(tree)
         self._features = {feature.name: feature for feature in tree.used_features}
         self._filler = {f.name: _sample(f, everything(f)) for f in tree.used_features}
-        # For each node, the regions of up to two leaves under it, by their predictions.
-        self._witnesses: dict[int, dict[Value, Region]] = {}
         # How many "leaves", "thresholds" and "splits" the rows cover.
         self.covered: Counter[str] = Counter()
         # For each feature, one row whose path tests it.
@@ -36,27 +46,14 @@ class Probes:
         node = self._tree.nodes[key]
         if node.feature is None:
             self.covered["leaves"] += 1
-            self._witnesses[key] = {node.prediction: region}
             yield self._row(region)
             return
         self.covered["splits"] += 1
-        below = {
-            child: {node.prediction: region} if child is None else self._witnesses.pop(child)
-            for child in exits
-        }
-        found = {label: part for each in below.values() for label, part in each.items()}
-        self._witnesses[key] = dict(list(found.items())[:2])
         name = node.feature.name
         plain = self.testing[name] = self._row(region)
-        candidates: dict[tuple[int | None, int | None], list[RawRow]] = {}
         for cell, right, wrong in self._trials(key, node.feature, exits):
-            if (right, wrong) not in candidates:
-                candidates[right, wrong] = list(self._contrasts(below[right], below[wrong]))
-            rows = (row | {name: cell} for row in candidates[right, wrong])
-            telling = (
-                row for row in rows if self._label(key, right, row) != self._label(key, wrong, row)
-            )
-            yield next(telling, plain | {name: cell})
+            telling = self._contrast(_way(key, right), _way(key, wrong), region, {name: cell})
+            yield (plain if telling is None else self._row(telling)) | {name: cell}
 
     def _trials(self, key: int, feature: Feature, exits: Exits) -> Iterator[_Trial]:
         spans = {
@@ -70,37 +67,57 @@ class Probes:
             yield threshold, low, high
             yield math.nextafter(threshold, -math.inf), low, high
             yield math.nextafter(threshold, math.inf), high, low
-        choices = {child: part for child, part in exits.items() if isinstance(part, Choice)}
-        default = next((child for child in choices if choices[child].inverted), next(iter(exits)))
+        inverted = (to for to, part in exits.items() if isinstance(part, Choice) and part.inverted)
+        # The default exit first, since a value that wrong code fails to match ends up there.
+        branches = self._tree.nodes[key].branches
+        rivals = list(dict.fromkeys([*inverted, *exits, *branches]))[: _MOST_RIVALS + 1]
         for child, part in exits.items():
-            others = (other for other in exits if other != child)
-            rival = default if child != default else next(others, child)
-            if part.missing:
-                yield None, child, rival
+            cells: list[Value | None] = [None] if part.missing else []
             if isinstance(part, Choice):
-                listed = () if child is None else self._tree.nodes[key].branches[child]
-                for value in _category_cells(feature, part, frozenset(listed)):
-                    yield value, child, rival
+                listed = () if child is None else branches[child]
+                cells += _category_cells(feature, part, frozenset(listed))
+            others = [other for other in rivals if other != child] or [child]
+            for cell, rival in product(cells, others):
+                yield cell, child, rival
 
-    def _contrasts(self, one: dict[Value, Region], other: dict[Value, Region]) -> Iterator[RawRow]:
-        """Rows aimed at a leaf on each side at once, so that a wrong turn changes the label."""
-        for (label, first), (rival, second) in product(one.items(), other.items()):
-            if label == rival:
+    def _contrast(self, one: _Way, other: _Way, region: Region, fixed: RawRow) -> Region | None:
+        """Rows with the `fixed` cell that two ways label differently, so a wrong turn shows."""
+        nodes = self._tree.nodes
+        pending = [(one, other, region)]
+        for _ in range(_MOST_STEPS):
+            if not pending:
+                break
+            one, other, region = pending.pop()
+            one, other = self._past(one, fixed), self._past(other, fixed)
+            if one.ended:
+                one, other = other, one
+            node = nodes[one.node]
+            if one.ended or node.feature is None:
+                if node.prediction != nodes[other.node].prediction:
+                    return region
                 continue
-            joint = {**second, **first}
-            for name, part in second.items():
-                if part is not joint[name]:
-                    common = joint[name].within(part)  # type: ignore[arg-type]
-                    joint[name] = common if common.has_values or common.missing else joint[name]
-            yield self._row(joint)
+            for child, part in exits_of(node, region).items():
+                pending.append((_way(one.node, child), other, {**region, node.feature.name: part}))
+        return None
 
-    def _label(self, key: int, child: int | None, row: RawRow) -> Value:
-        end = key if child is None else self._router.path(row, child)[-1]
-        return self._tree.nodes[end].prediction
+    def _past(self, way: _Way, fixed: RawRow) -> _Way:
+        """Past the splits that the fixed cell decides."""
+        key, ended = way
+        while not ended:
+            feature = self._tree.nodes[key].feature
+            if feature and feature.name not in fixed:
+                break
+            child = self._router.next(key, fixed)
+            key, ended = (key, True) if child is None else (child, False)
+        return _Way(key, ended)
 
     def _row(self, region: Region) -> RawRow:
         features = self._features
         return self._filler | {name: _sample(features[name], part) for name, part in region.items()}
+
+
+def _way(split: int, child: int | None) -> _Way:
+    return _Way(split, ended=True) if child is None else _Way(child, ended=False)
 
 
 def _sample(feature: Feature, part: Subset) -> Value | None:

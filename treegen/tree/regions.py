@@ -73,17 +73,22 @@ def walk(tree: Tree) -> Iterator[tuple[int, Region, Exits]]:
         if node.feature is None:
             yield key, region, {}
             continue
-        name = node.feature.name
-        arriving = region.get(name) or everything(node.feature)
-        if isinstance(arriving, Interval):
-            parts: Iterator[tuple[int | None, Subset]] = _range_exits(node, arriving)
-        else:
-            parts = _category_exits(node, arriving)
-        exits = {child: part for child, part in parts if part.missing or part.has_values}
+        name, exits = node.feature.name, exits_of(node, region)
         yield key, region, exits
         for child in reversed(exits):
             if child is not None:
                 pending.append((child, {**region, name: exits[child]}))
+
+
+def exits_of(split: Node, region: Region) -> Exits:
+    """The exits that some row of the region takes."""
+    assert split.feature
+    arriving = region.get(split.feature.name) or everything(split.feature)
+    if isinstance(arriving, Interval):
+        parts: Iterator[tuple[int | None, Subset]] = _range_exits(split, arriving)
+    else:
+        parts = _category_exits(split, arriving)
+    return {child: part for child, part in parts if part.missing or part.has_values}
 
 
 def _range_exits(node: Node, arriving: Interval) -> Iterator[tuple[int | None, Interval]]:

@@ -16,13 +16,13 @@ class Router:
         # A lookup, since a split may have thousands of branches.
         self._children = cache(self._children_by_value)
 
-    def path(self, row: Row, start: int = ROOT) -> list[int]:
+    def path(self, row: Row) -> list[int]:
         """The nodes that a row passes, down to the one that answers."""
         path: list[int] = []
-        key: int | None = start
+        key: int | None = ROOT
         while key is not None:
             path.append(key)
-            key = self._next(key, row)
+            key = self.next(key, row)
         return path
 
     def meets_unseen(self, path: list[int], row: Row) -> bool:
@@ -36,7 +36,8 @@ class Router:
             for feature in features
         )
 
-    def _next(self, key: int, row: Row) -> int | None:
+    def next(self, key: int, row: Row) -> int | None:
+        """The child that a row goes to; None if it stops here."""
         node = self.tree.nodes[key]
         if node.feature is None:
             return None
