@@ -2,6 +2,7 @@ import math
 import pickle
 
 import networkx as nx
+import numpy as np
 import pytest
 from hypothesis import given
 
@@ -119,3 +120,17 @@ def test_a_broken_edit_is_named(graph, edit, message):
 def test_something_else_is_refused():
     with pytest.raises(TreegenError, match="not str"):
         treegen.export("model.json")
+
+
+def test_numpy_values_in_an_edit_are_written_as_plain_ones():
+    size = Feature("n", "number", (1, 2))
+    graph = to_graph(make_tree(Split(size, [({1}, Leaf([1, 0])), ({2}, Leaf([0, 1]))]), [10, 20]))
+    graph.edges[0, 2]["condition"] = {np.int64(2), np.float64(2.5)}
+    graph.graph["classes"] = list(np.array([10, 20]))
+    graph.graph["features"] = [Feature("n", "number", tuple(np.array([1, 2])))]
+    assert treegen.export(graph, "dict") == "{'n': {1: 10, (2, 2.5): 20}}\n"
+
+
+def test_a_route_that_relabelling_has_broken_is_pointed_out(graph, caplog):
+    from_graph(nx.relabel_nodes(graph, {2: 99}))
+    assert "Node 2 is gone" in caplog.text

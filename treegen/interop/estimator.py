@@ -12,7 +12,7 @@ from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from treegen.interop.frames import checked, checked_labels, named_table
-from treegen.interop.naming import DEFAULT_LABEL, column_names, plain
+from treegen.interop.naming import DEFAULT_LABEL, column_names
 from treegen.learn.learner import learn
 from treegen.learn.options import Algorithm, LearnOptions
 from treegen.messages import TreegenError, listing
@@ -24,6 +24,7 @@ from treegen.tables.selection import Finder
 from treegen.tables.sources import open_table
 from treegen.tables.training import read_dataset
 from treegen.tree.batch import Rows, stops
+from treegen.tree.features import plain
 from treegen.tree.graph import from_graph, to_graph
 from treegen.tree.importance import importances
 from treegen.tree.model import Tree

@@ -9,10 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treegen.interop.boundaries import Splits
-from treegen.interop.naming import plain
 from treegen.interop.steps import Doubles
 from treegen.messages import TreegenError
-from treegen.tree.features import Value
+from treegen.tree.features import Value, plain
 from treegen.tree.model import Node
 from treegen.tree.outcomes import majority
 

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from sklearn.utils import assert_all_finite, check_array, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
-from treegen.interop.naming import plain
 from treegen.messages import TreegenError, quote
 from treegen.tables import arrays
+from treegen.tree.features import plain
 from treegen.tree.validation import value_type
 
 

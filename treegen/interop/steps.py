@@ -27,8 +27,8 @@ from sklearn.preprocessing import (
     StandardScaler,
 )
 
-from treegen.interop.naming import plain
 from treegen.messages import TreegenError, quote
+from treegen.tree.features import plain
 
 # Doubles, or objects where cells may be text or None.
 Cells = NDArray[Any]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from treegen.tree.clauses import Words, category_words, extras, range_words
 from treegen.tree.features import Feature, Value
+from treegen.tree.labels import listed_values
 from treegen.tree.model import ROOT, Node, Range, Tree
 from treegen.tree.regions import Choice, Exits, Subset, walk
 from treegen.tree.wording import legible, support
@@ -65,15 +66,6 @@ def _branch(split: Node, child: int, exits: Exits, unseen_null: bool) -> Words:
         return category_words(feature, values, also)
     label = f"({also or 'nothing'})"
     return Words(f"{legible(feature.name)} = {label}", label)
-
-
-def listed_values(split: Node, child: int) -> tuple[Value, ...]:
-    """The categories on a branch, in the feature's order."""
-    feature, condition = split.feature, split.branches[child]
-    assert feature
-    if isinstance(condition, Range):
-        return ()
-    return tuple(sorted(condition, key=feature.codes.__getitem__))
 
 
 def _unlisted(

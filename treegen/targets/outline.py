@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from treegen.messages import warn
-from treegen.targets.captions import captions, listed_values
+from treegen.targets.captions import captions
 from treegen.targets.options import ExportOptions
 from treegen.targets.registry import Target
 from treegen.targets.rendering import render
-from treegen.tree.labels import branch_label, zero_or_one
+from treegen.tree.labels import branch_label, listed_values, zero_or_one
 from treegen.tree.model import ROOT, Node, Range, Tree
 from treegen.tree.wording import legible
 

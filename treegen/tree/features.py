@@ -2,11 +2,12 @@
 
 import math
 import re
+import sys
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 from numbers import Integral, Real
-from typing import Literal
+from typing import Any, Literal
 
 from treegen.messages import TreegenError, quote
 
@@ -16,6 +17,12 @@ ValueType = Literal["text", "number", "boolean"]
 # Narrower than any one language's parser, so that all of them can agree.
 NUMBER_PATTERN = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
 BOOLEAN_WORDS = {"true": True, "false": False, "1": True, "0": False}
+
+
+def plain(value: Any) -> Any:
+    """The Python value of a numpy number, boolean or string."""
+    np = sys.modules.get("numpy")
+    return value.item() if np and isinstance(value, (np.number, np.bool_, np.str_)) else value
 
 
 @dataclass(frozen=True)

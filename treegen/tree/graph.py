@@ -9,7 +9,7 @@ import networkx as nx
 
 from treegen.garbage import collection_paused
 from treegen.messages import TreegenError, quote
-from treegen.tree.features import Feature
+from treegen.tree.features import Feature, plain
 from treegen.tree.labels import branch_label, node_label
 from treegen.tree.model import Condition, Node, Range, Tree
 from treegen.tree.validation import validated
@@ -89,14 +89,15 @@ def _fingerprint(tree: Tree) -> int:
 
 def _read(graph: Graph) -> Tree:
     header = graph.graph
-    features = {feature.name: feature for feature in header["features"]}
+    listed = tuple(map(_read_feature, header["features"]))
+    features = {feature.name: feature for feature in listed}
     attributes = graph.nodes
     weights = header.get("class_weights")
     return Tree(
         name=header.get("name", ""),
         label=header["label"],
-        classes=tuple(header["classes"]),
-        features=tuple(header["features"]),
+        classes=tuple(map(plain, header["classes"])),
+        features=listed,
         nodes={
             key: _read_node(key, attributes[key], edges, features)
             for key, edges in graph.adjacency()
@@ -105,6 +106,13 @@ def _read(graph: Graph) -> Tree:
         learning=dict(header.get("learning", {})),
         validation=header.get("validation"),
     )
+
+
+def _read_feature(feature: Feature) -> Feature:
+    """Edits often take their values from a data frame, and numpy's do not print as literals."""
+    if {str, int, float, bool}.issuperset(map(type, feature.categories or ())):
+        return feature
+    return replace(feature, categories=tuple(map(plain, feature.categories or ())))
 
 
 def _read_node(
@@ -136,5 +144,5 @@ def _read_condition(key: int, condition: object) -> Condition:
     if isinstance(condition, Range):
         return Range(float(condition.above), float(condition.up_to))
     if isinstance(condition, frozenset | set):
-        return frozenset(condition)
+        return frozenset(map(plain, condition))
     raise TreegenError(f"each edge of node {key} needs a set or a treegen.Range as its condition")

@@ -24,17 +24,25 @@ def zero_or_one(feature: Feature, span: Range) -> int | None:
     return inside[0] if len(inside) == 1 else None
 
 
+def listed_values(split: Node, child: int) -> tuple[Value, ...]:
+    """The categories on a branch, in the feature's order."""
+    feature, condition = split.feature, split.branches[child]
+    assert feature
+    if isinstance(condition, Range):
+        return ()
+    return tuple(sorted(condition, key=feature.codes.__getitem__))
+
+
 def branch_label(
     node: Node,
     child: int,
-    spell: Callable[[list[Value]], Iterable[str]] = lambda values: map(show, values),
+    spell: Callable[[Iterable[Value]], Iterable[str]] = lambda values: map(show, values),
 ) -> str:
     """The values on the edge from a split to its child: `sunny`, `a, b` or `<= 2.5`."""
     assert node.feature
     condition = node.branches[child]
     if not isinstance(condition, Range):
-        values = sorted(condition, key=node.feature.codes.__getitem__)
-        if values:
+        if values := listed_values(node, child):
             return ", ".join(spell(values))
         if child != node.unlisted:
             return MISSING

@@ -11,6 +11,7 @@ from treegen.files import replacing
 from treegen.garbage import collection_paused
 from treegen.messages import TreegenError, quote
 from treegen.tree.features import Feature
+from treegen.tree.labels import listed_values
 from treegen.tree.model import Condition, Node, Range, Tree, Validation
 from treegen.tree.validation import validated
 
@@ -64,16 +65,15 @@ def _node_record(key: int, node: Node) -> dict[str, object]:
         record["missing"] = node.missing
         if feature.categories is not None:
             record["unlisted"] = node.unlisted
-        record["branches"] = [
-            _branch_record(feature, child, condition) for child, condition in node.branches.items()
-        ]
+        record["branches"] = [_branch_record(node, child) for child in node.branches]
     return record
 
 
-def _branch_record(feature: Feature, child: int, condition: Condition) -> dict[str, object]:
+def _branch_record(split: Node, child: int) -> dict[str, object]:
+    condition = split.branches[child]
     record: dict[str, object] = {"to": child}
     if not isinstance(condition, Range):
-        record["values"] = sorted(condition, key=feature.codes.__getitem__)
+        record["values"] = listed_values(split, child)
         return record
     if condition.above > -math.inf:
         record["above"] = condition.above

@@ -7,7 +7,7 @@ from dataclasses import replace
 from numbers import Real
 from typing import get_args
 
-from treegen.messages import TreegenError, listing, quote
+from treegen.messages import TreegenError, listing, quote, warn
 from treegen.tree.features import Feature, Value, ValueType
 from treegen.tree.model import ROOT, Node, Range, Tree, Validation
 
@@ -202,6 +202,10 @@ def _route(node: Node, child: int | None, nodes: Mapping[int, Node]) -> int | No
     _require(
         type(child) is int and child not in nodes,
         "sends missing or unlisted values to a node that is not its child",
+    )
+    warn(
+        f"Node {child} is gone, so the missing or unlisted values that went there now stop at its "
+        "parent. Set that split's `missing` and `unlisted` to a child's id, or to None."
     )
     return None
 

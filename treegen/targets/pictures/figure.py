@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from treegen.messages import counted, warn
-from treegen.targets.captions import Caption, captions, listed_values
+from treegen.targets.captions import Caption, captions
 from treegen.targets.options import ExportOptions
 from treegen.targets.palette import class_colours, tint
 from treegen.targets.pictures.folding import visible_nodes
 from treegen.targets.pictures.wrapping import wrap, wrap_group
 from treegen.tree.clauses import Words
+from treegen.tree.labels import listed_values
 from treegen.tree.model import ROOT, Tree
 from treegen.tree.rules import rule_numbers
 from treegen.tree.wording import legible, members, percent, support
