@@ -147,6 +147,16 @@ def test_targets_lists_everything(cli):
         ("explain weather.json sunny", "COLUMN=VALUE"),
         ("explain weather.json outlook=rainy windy=maybe", "'windy' needs true or false"),
         ("verify weather.json --file nothing.py", "nothing.py"),
+        ("verify weather.json --db sqlite:///shop.db", "PostgreSQL or MySQL"),
+        ("build weather.csv -o model.json", "--save"),
+        ("build weather.csv --save -", "--save needs a file"),
+        ("export weather.json -o tree.pdf", "add a --target"),
+        ("export weather.json -o Play.java --name Rule", "would not compile"),
+        ("export weather.json -t js", "Did you mean javascript?"),
+        ("export weather.json -t postgres", "--target sql --dialect postgres"),
+        ("export weather.json -t sql --table caf\udce9", "not UTF-8"),
+        ("explain weather.json outlook=sunny outlook=overcast", "two values"),
+        ("evaluate weather.csv --model weather.json --ignore windy", "--ignore has no effect"),
     ],
 )
 def test_bad_usage_gets_a_short_message_and_harms_nothing(cli, command, message):
@@ -157,6 +167,44 @@ def test_bad_usage_gets_a_short_message_and_harms_nothing(cli, command, message)
     assert message in error
     assert len(error.splitlines()) <= 2
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+@pytest.mark.parametrize(
+    ("command", "idle"),
+    [
+        ("export weather.json --dialect postgres", ["--dialect"]),
+        ("export weather.json -t python --package a.b --rule", ["--package", "--rule"]),
+        ("export weather.json -t dict --unseen null --no-proba", ["--unseen", "--no-proba"]),
+        ("export weather.json -t java,sql -o out/ --package a.b --table t --unicode", []),
+        ("export weather.json -t mermaid --draw-depth 0", []),
+        ("verify weather.json -t python --dialect sqlite", ["--dialect"]),
+    ],
+)
+def test_an_option_that_no_target_reads_is_pointed_out(cli, command, idle):
+    result = cli(*command.split())
+    assert result.status == 0
+    assert [line.split()[0] for line in result.err.splitlines() if "no effect" in line] == idle
+
+
+def test_a_single_leaf_is_blamed_on_min_leaf_where_that_is_the_cause(cli):
+    notes = cli("build", "weather.csv", "--algorithm", "cart", "--min-leaf", "8").err
+    assert "Lower --min-leaf" in notes
+    assert "--class-weight" not in notes
+
+
+def test_a_dialect_makes_verify_run_sql(cli):
+    assert cli("verify", "weather.json", "--dialect", "sqlite").out.startswith("sql: ")
+
+
+def test_a_folder_with_a_dot_in_its_name_implies_no_target(cli):
+    cli("export", "weather.json", "-o", "v1.2/")
+    assert Path("v1.2/weather.txt").exists()
+
+
+def test_evaluate_and_gains_keep_control_characters_off_the_terminal(cli):
+    Path("odd.csv").write_text('x\x1b,y\np,"a\x1b"\np,"a\x1b"\nq,b\nq,b\n')
+    assert "\x1b" not in cli("evaluate", "odd.csv").out
+    assert "\x1b" not in cli("build", "odd.csv", "--show-gains").err
 
 
 def run(*arguments, python=(), **settings):

@@ -89,3 +89,17 @@ def test_an_absent_toolchain_is_not_a_pass(monkeypatch, tmp_path):
 def test_a_picture_cannot_be_verified():
     with pytest.raises(TreegenError, match="cannot be verified"):
         treegen.verify(sample(), "dot")
+
+
+def test_data_rows_that_portable_sql_leaves_null_are_not_counted_as_matches(tmp_path):
+    (tmp_path / "rows.csv").write_text("c,x\nteal,1\nteal, \n")
+    portable = treegen.verify(sample(), "sql", data=tmp_path / "rows.csv")
+    assert portable.rows == treegen.verify(sample(), "sql").rows + 1
+    assert "1 data row got NULL" in str(portable)
+    named = treegen.verify(sample(), data=tmp_path / "rows.csv", dialect="sqlite")
+    assert (named.target, named.unscored, bool(named)) == ("sql", 0, True)
+
+
+def test_the_file_gives_the_target(tmp_path):
+    (tmp_path / "tree.sql").write_text(treegen.export(sample(), "sql"))
+    assert treegen.verify(sample(), file=tmp_path / "tree.sql")

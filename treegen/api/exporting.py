@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from os import PathLike
-from pathlib import Path
 from typing import Literal, Unpack, overload
 
-from treegen.api.keywords import ExportKeywords, check_keywords
+from treegen.api.keywords import ExportKeywords, as_path, as_target, check_keywords
 from treegen.garbage import collection_paused
+from treegen.messages import TreegenError
 from treegen.targets import registry
+from treegen.targets.choices import warn_of_idle_options
 from treegen.targets.options import ExportOptions, Unseen
 from treegen.tree import explanation, storage
 from treegen.tree import rules as rule_making
@@ -24,30 +25,42 @@ def export(tree: Graph, target: str = "text", **options: Unpack[ExportKeywords])
 def export(tree: Graph, target: str = "text", **options: Unpack[ExportKeywords]) -> str | bytes:
     """The tree in a target's language. Only "png" gives bytes."""
     check_keywords(options, ExportKeywords)
-    return registry.find(target).render(from_graph(tree), ExportOptions.pick(options))
+    chosen, exporting = registry.find(as_target(target)), ExportOptions.pick(options)
+    warn_of_idle_options([target], exporting)
+    return chosen.render(from_graph(tree), exporting)
 
 
 @collection_paused()
-def rules(tree: Graph) -> list[rule_making.Rule]:
+def rules(tree: Graph, *, unseen: Unseen = "majority") -> list[rule_making.Rule]:
     """The tree as IF/THEN rules, of which every row meets exactly one."""
-    return rule_making.rules(from_graph(tree))
+    return rule_making.rules(from_graph(tree), _is_null(unseen))
 
 
 def explain(
     tree: Graph, row: Mapping[str, object], *, unseen: Unseen = "majority"
 ) -> explanation.Explanation:
     """Each test on one row's path, and the answer. Print the result to read it."""
-    unseen_null = ExportOptions(unseen=unseen).unseen == "null"
-    return explanation.explain(from_graph(tree), row, unseen_null)
+    # A pandas row is no Mapping, but acts as one. A whole frame does too, and must not.
+    if not hasattr(row, "keys") or hasattr(row, "columns"):
+        raise TreegenError(
+            f"explain takes one row, as a dict by column name, not {type(row).__name__}."
+        )
+    # Converting turns pandas' own missing value into None.
+    cells = row.to_dict() if hasattr(row, "to_dict") else row
+    return explanation.explain(from_graph(tree), cells, _is_null(unseen))
+
+
+def _is_null(unseen: Unseen) -> bool:
+    return ExportOptions(unseen=unseen).unseen == "null"
 
 
 @collection_paused()
 def save(tree: Graph, path: str | PathLike[str]) -> None:
     """Write the tree as JSON."""
-    storage.save(from_graph(tree), Path(path))
+    storage.save(from_graph(tree), as_path(path, "save"))
 
 
 @collection_paused()
 def load(path: str | PathLike[str]) -> Graph:
     """Read and validate a tree that `save` or `--save` wrote."""
-    return to_graph(storage.load(Path(path)))
+    return to_graph(storage.load(as_path(path, "load")))

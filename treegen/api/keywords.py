@@ -1,12 +1,27 @@
 """The keyword arguments of the public functions. They mirror the command-line options."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
-from typing import Literal, TypedDict
+from pathlib import Path
+from types import UnionType
+from typing import Literal, TypedDict, get_type_hints
 
 from treegen.learn.options import Algorithm, ClassWeight
 from treegen.messages import TreegenError, quote, suggestion
 from treegen.targets.options import SqlForm, Unseen
+from treegen.tree.features import plain
+
+# What each kind of annotation takes. The option groups check their choices and bounds themselves.
+_KINDS: dict[object, tuple[type | UnionType, str]] = {
+    bool: (bool, "True or False"),
+    bool | None: (bool | None, "True or False"),
+    int | None: (int | None, "a whole number"),
+    str | None: (str | None, "text"),
+    Sequence[str]: (Iterable | int | None, "a list of column names"),
+    str | PathLike[str] | None: (str | PathLike | None, "a file's path"),
+}
+# A data frame's column or a workbook's sheet may be given by a number, and a URL as an object.
+_COERCED = ("label", "sheet", "db")
 
 
 class ReadKeywords(TypedDict, total=False):
@@ -58,7 +73,23 @@ class VerifyKeywords(ExportKeywords, ReadKeywords, total=False):
 
 
 def check_keywords(given: Mapping[str, object], accepted: type) -> None:
-    names = list(accepted.__annotations__)
-    for name in given:
-        if name not in names:
-            raise TreegenError(f"There is no option {quote(name)}. {suggestion(name, names)}")
+    kinds = get_type_hints(accepted)
+    for name, value in given.items():
+        if name not in kinds:
+            raise TreegenError(f"There is no option {quote(name)}. {suggestion(name, list(kinds))}")
+        if kinds[name] in _KINDS and name not in _COERCED:
+            types, wanted = _KINDS[kinds[name]]
+            if not isinstance(plain(value), types):
+                raise TreegenError(f"{name} needs {wanted}, not {quote(value)}.")
+
+
+def as_path(given: object, name: str) -> Path:
+    if not isinstance(given, str | PathLike):
+        raise TreegenError(f"{name} needs a file's path, not {quote(given)}.")
+    return Path(given)
+
+
+def as_target(given: object) -> str:
+    if not isinstance(given, str):
+        raise TreegenError(f"target needs one name, such as 'java', not {quote(given)}.")
+    return given

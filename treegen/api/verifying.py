@@ -1,10 +1,9 @@
 """Proof that generated code gives the tree's answers."""
 
 from os import PathLike
-from pathlib import Path
 from typing import Unpack
 
-from treegen.api.keywords import VerifyKeywords, check_keywords
+from treegen.api.keywords import VerifyKeywords, as_path, as_target, check_keywords
 from treegen.conformance.inputs import verify_inputs
 from treegen.conformance.verification import Verification
 from treegen.tables.options import ReadOptions
@@ -14,7 +13,7 @@ from treegen.tree.graph import Graph, from_graph
 
 def verify(
     tree: Graph,
-    target: str = "python",
+    target: str | None = None,
     *,
     data: object = None,
     file: str | PathLike[str] | None = None,
@@ -22,9 +21,11 @@ def verify(
 ) -> Verification:
     """Run the target's code, or the code in `file`, on probe rows and on `data`.
 
+    The default target is the language of `file`; SQL with `dialect` or `db`; or else Python.
     The result is true only if the code ran and matched on every row.
     """
     check_keywords(options, VerifyKeywords)
     exporting, reading = ExportOptions.pick(options), ReadOptions.pick(options)
-    path = None if file is None else Path(file)
-    return next(verify_inputs(from_graph(tree), [target], exporting, reading, data, path))
+    path = None if file is None else as_path(file, "file")
+    targets = [] if target is None else [as_target(target)]
+    return next(verify_inputs(from_graph(tree), targets, exporting, reading, data, path))

@@ -38,11 +38,13 @@ def build(
     reading: ReadOptions,
 ) -> None:
     """Learn a tree from a table and write it out."""
-    plan = Plan(targets, output, exporting, check)
-    runnable = _runnable(plan.targets, exporting) if verify else []
     data = source(data_file, reading)
     inputs = [data, exporting.template]
-    protect(inputs, [plan.file, save])
+    protect(inputs, [Path(output) if output else None, save])
+    plan = Plan(targets, output, exporting, check)
+    if save and (str(save) == "-" or save.is_dir()):
+        raise TreegenError("--save needs a file's name, such as model.json.")
+    runnable = _runnable(plan.targets, exporting) if verify else []
 
     from treegen.learn.learner import learn
     from treegen.tables.training import read_dataset
@@ -74,8 +76,10 @@ def export(
     exporting: ExportOptions,
 ) -> None:
     """Write a saved model as code, SQL, rules or a picture."""
+    inputs = [model, exporting.template]
+    protect(inputs, [Path(output) if output else None])
     products = Plan(targets, output, exporting, check).render(storage.load(model))
-    protect([model, exporting.template], [product.path for product in products])
+    protect(inputs, [product.path for product in products])
     if not deliver({product.path: product.content for product in products}, check):
         raise Exit(1)
 

@@ -14,8 +14,10 @@ from treegen.files import replacing
 from treegen.garbage import collection_paused
 from treegen.messages import TreegenError, nearest, note, quote, warn
 from treegen.targets import registry
+from treegen.targets.choices import target_of_file, warn_of_idle_options
 from treegen.targets.options import ExportOptions
 from treegen.tree.model import Tree
+from treegen.tree.validation import value_type
 
 Targets = Annotated[
     list[str] | None,
@@ -23,7 +25,8 @@ Targets = Annotated[
         "--target",
         "-t",
         metavar="LANGUAGE",
-        help=f"What to write; may be repeated. One of {', '.join(registry.NAMES)}. Default: text.",
+        help=f"What to write; may be repeated. One of {', '.join(registry.NAMES)}. "
+        "Default: what the extension of -o implies, else text.",
     ),
 ]
 Output = Annotated[
@@ -52,13 +55,14 @@ class Plan:
     ) -> None:
         self._options = options
         self._path = None if output in (None, "-") else Path(output or ".")
-        self.targets = chosen_targets(targets, self._path, "text")
-        several = len(self.targets) > 1
+        named = named_targets(targets)
+        several = len(named) > 1
         self._is_folder = self._path is not None and (
             self._path.is_dir()
             or str(output).endswith(("/", os.sep))
             or (several and not self._path.suffix)
         )
+        self.targets = named or [_implied_target(None if self._is_folder else self._path, options)]
         if several and not self._is_folder:
             raise TreegenError("Several targets need a folder to go into: add -o out/")
         if several and options.template:
@@ -67,10 +71,10 @@ class Plan:
             raise TreegenError("--check compares with a file on disk: name it with -o.")
         if self._path is None and "png" in self.targets and sys.stdout.isatty():
             raise TreegenError("A PNG cannot be shown in a terminal: add -o tree.png")
-
-    @property
-    def file(self) -> Path | None:
-        return None if self._is_folder else self._path
+        # Bytes that are not UTF-8 reach Python as lone surrogates, which no file can hold.
+        if any(isinstance(text, str) and not value_type(text) for text in vars(options).values()):
+            raise TreegenError("An option's value is not UTF-8 text. Check the shell's encoding.")
+        warn_of_idle_options(self.targets, options)
 
     @collection_paused()
     def render(self, tree: Tree) -> list[Product]:
@@ -85,33 +89,50 @@ class Plan:
             path /= stem + target.suffix
         elif path and options.name is None:
             options = replace(options, name=target.name_from_stem(path.stem))
+        elif path and _misnames_class(target, path, options):
+            raise TreegenError(
+                f"The class {quote(options.name)} would not compile in a file called {path.name}. "
+                "Leave out --name, or give -o a folder."
+            )
         content = target.render(tree, options)
         return Product(
             name, options, path, content.encode() if isinstance(content, str) else content
         )
 
 
-def chosen_targets(given: list[str] | None, file: Path | None, default: str) -> list[str]:
-    """The targets that were named, or else the one that the file's extension implies."""
-    if given:
-        names = [name.strip() for entry in given for name in entry.split(",")]
-        return list(dict.fromkeys(map(_known_target, names)))
-    if file is None or not file.suffix:
-        return [default]
-    suffixes = {registry.find(name).suffix: name for name in registry.NAMES}
-    fitting = [suffix for suffix in suffixes if file.name.lower().endswith(suffix)]
-    return [suffixes[max(fitting, key=len)] if fitting else default]
+def named_targets(given: list[str] | None) -> list[str]:
+    names = [name.strip() for entry in given or () for name in entry.split(",")]
+    return list(dict.fromkeys(map(_known_target, names)))
 
 
 def _known_target(name: str) -> str:
     if name.lower() in registry.NAMES:
         return name.lower()
-    match = nearest(name, registry.NAMES)
+    from treegen.targets.sql.dialects import DIALECTS
+
+    problem = f"--target is the output language, and there is none called {quote(name)}."
+    if name.lower() in DIALECTS:
+        raise TreegenError(f"{problem} Use --target sql --dialect {name.lower()}.")
+    match = target_of_file(Path(f"tree.{name}")) or nearest(name, registry.NAMES)
     choice = f"Did you mean {match}?" if match else "`treegen targets` lists them."
     raise TreegenError(
-        f"--target is the output language, and there is none called {quote(name)}. {choice}\n"
-        f"To choose the column to predict, use --label {quote(name)}."
+        f"{problem} {choice}\nTo choose the column to predict, use --label {quote(name)}."
     )
+
+
+def _implied_target(file: Path | None, options: ExportOptions) -> str:
+    if file is None or not file.suffix:
+        return "text"
+    name = target_of_file(file)
+    if name is None and not options.template:
+        model = " To keep the model, use build --save." if file.suffix == ".json" else ""
+        raise TreegenError(f"{file.name} does not say what to write: add a --target.{model}")
+    return name or "text"
+
+
+def _misnames_class(target: registry.Target, file: Path, options: ExportOptions) -> bool:
+    names_its_file = hasattr(target, "language") and target.language.names_its_file
+    return names_its_file and file.suffix == target.suffix and file.stem != options.name
 
 
 def protect(inputs: Iterable[object], outputs: Iterable[Path | None]) -> None:

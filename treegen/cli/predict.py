@@ -74,7 +74,11 @@ def explain(
     from treegen.tree import explanation
 
     tree = storage.load(model)
-    row = dict(_cell(tree, argument) for argument in cells or [])
+    row: dict[str, Value] = {}
+    for argument in cells or []:
+        name, value = _cell(tree, argument)
+        if row.setdefault(name, value) != value:
+            raise TreegenError(f"{quote(name)} is given two values. Keep one.")
     print(explanation.explain(tree, row, unseen == "null"))
 
 

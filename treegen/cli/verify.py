@@ -7,8 +7,7 @@ from typing import Annotated
 from typer import Exit, Option
 
 from treegen.cli.options import Model, source, with_groups
-from treegen.cli.outputs import chosen_targets
-from treegen.messages import TreegenError
+from treegen.cli.outputs import named_targets
 from treegen.tables.options import ReadOptions
 from treegen.targets import registry
 from treegen.targets.options import ExportOptions
@@ -25,7 +24,8 @@ def verify(
             "--target",
             "-t",
             metavar="LANGUAGE",
-            help="What to run; may be repeated. Default: the language of --file, else python.",
+            help="What to run; may be repeated. Default: the language of --file; sql with "
+            "--dialect or --db; else python.",
         ),
     ] = None,
     data: Annotated[
@@ -40,9 +40,7 @@ def verify(
     """Run generated code and compare its answers with the tree's."""
     from treegen.conformance.inputs import verify_inputs
 
-    names = chosen_targets(targets, file, "sql" if reading.db else "python")
-    if file and len(names) > 1:
-        raise TreegenError("--file is in one language; name only that --target.")
+    names = named_targets(targets)
     tree, rows = storage.load(model), data and source(data, reading)
     passed = True
     for result in verify_inputs(tree, names, exporting, reading, rows, file):

@@ -78,9 +78,14 @@ def runner_for(dialect: str, db: str | None) -> DatabaseRunner:
     return DatabaseRunner(dialect, _engine_for(dialect, db))
 
 
+def served_dialect(url: str | None) -> str | None:
+    """The dialect of the server at a URL, if it is one that can run the SQL."""
+    return _SCHEMES.get(re.split("[+:]", url or "")[0])
+
+
 def _engine_for(dialect: str, url: str | None) -> Engine:
     """What runs a dialect. A URL that is not of a server is only where `--query` finds rows."""
-    served = _SCHEMES.get(re.split("[+:]", url or "")[0])
+    served = served_dialect(url)
     wanted = "postgres" if dialect == "default" and served else dialect
     if wanted in _SERVERS and served in (wanted, None):
         return _SERVERS[wanted](url if served else None)

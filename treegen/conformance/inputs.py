@@ -4,9 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from treegen.conformance.databases import served_dialect
 from treegen.conformance.verification import Verification, verify
 from treegen.messages import TreegenError
 from treegen.tables.options import ReadOptions
+from treegen.targets.choices import target_of_file, warn_of_idle_options
 from treegen.targets.options import ExportOptions
 from treegen.tree.model import Tree
 
@@ -20,8 +22,18 @@ def verify_inputs(
     file: Path | None,
 ) -> Iterator[Verification]:
     """`reading.db` is the server that runs the SQL and, with a query, gives the rows too."""
-    if reading.db and not reading.query and "sql" not in targets:
-        raise TreegenError("--db runs SQL on your server, so it needs --target sql.")
+    targets = targets or [_implied_target(exporting, reading, file)]
+    if file and len(targets) > 1:
+        raise TreegenError("--file is in one language; name only that --target.")
+    if reading.db and not reading.query:
+        if "sql" not in targets:
+            raise TreegenError("--db runs SQL on your server, so it needs --target sql.")
+        if not served_dialect(reading.db):
+            raise TreegenError(
+                "--db can run the SQL only on a PostgreSQL or MySQL server. Leave it out, or add "
+                "--query to take rows from this database."
+            )
+    warn_of_idle_options(targets, exporting)
     rows = []
     if data is not None or reading.query:
         from treegen.tables.scoring import raw_rows
@@ -30,6 +42,11 @@ def verify_inputs(
     source = None if file is None else _read_source(file)
     for target in targets:
         yield verify(tree, target, exporting, source=source, data=rows, db=reading.db)
+
+
+def _implied_target(exporting: ExportOptions, reading: ReadOptions, file: Path | None) -> str:
+    named = file and target_of_file(file)
+    return named or ("sql" if reading.db or exporting.dialect != "default" else "python")
 
 
 def _read_source(file: Path) -> str:

@@ -46,6 +46,8 @@ class Verification:
     mismatches: tuple[Mismatch, ...] = ()
     # Why the code was not run: an absent toolchain, or a compiler's errors.
     problem: str | None = None
+    # Data rows that the tree answers, but that the default SQL dialect may and does leave NULL.
+    unscored: int = 0
 
     def __bool__(self) -> bool:
         return self.problem is None and not self.mismatches
@@ -59,10 +61,16 @@ class Verification:
             shown = "\n\n".join(map(str, self.mismatches[:MISMATCHES_SHOWN]))
             return f"{verdict} ({self.engine}).\n{shown}"
         compared = "labels and probabilities" if self.compared_probabilities else "labels"
-        return (
-            f"{self.target}: {compared} match the tree on {rows} ({self.engine}).\n"
-            f"  Covered {self.coverage}."
-        )
+        lines = [
+            f"{self.target}: {compared} match the tree on {rows} ({self.engine}).",
+            f"  Covered {self.coverage}.",
+        ]
+        if self.unscored:
+            lines.append(
+                f"  But {counted(self.unscored, 'data row')} got NULL, for NaN or blank text in a "
+                "number column. Name your --dialect to score those too."
+            )
+        return "\n".join(lines)
 
 
 def find_runner(target: str, dialect: str = "default", db: str | None = None) -> Runner | None:
@@ -90,6 +98,8 @@ def verify(
             "`treegen targets` shows which can."
         )
     if problem := runner.absence():
+        # An absence reads as the rest of a sentence: "needs javac on the PATH".
+        problem = problem if problem[0].isupper() else f"It {problem}."
         return Verification(target, runner.engine, problem=problem)
     if source is None:
         source = str(registry.find(target).render(tree, options))
@@ -111,10 +121,18 @@ def verify(
         answers = runner.run(source, tree, options, batches)
     except BrokenCode as error:
         return Verification(target, runner.engine, problem=str(error))
+    of_data = next(
+        (given for batch, given in zip(batches, answers, strict=True) if batch is readable), []
+    )
+    unscored = sum(
+        actual.label is None and judge.may_skip(row) and judge.expected(row).label is not None
+        for row, actual in zip(readable, of_data, strict=True)
+    )
     result = Verification(
         target,
         runner.engine,
-        rows=sum(map(len, batches)),
+        rows=sum(map(len, batches)) - unscored,
+        unscored=unscored,
         coverage=_coverage(tree, probes, len(data)),
         compared_probabilities=any(answer.probabilities for answer in answers[0]),
     )
@@ -152,7 +170,7 @@ class _Judge:
         expected = self.expected(row)
         if expected.error:
             agrees = actual.error is not None or (self._is_sql and actual.label is None)
-        elif actual.label is None and self._is_portable_sql and self._is_unportable(row):
+        elif actual.label is None and self.may_skip(row):
             agrees = True
         else:
             agrees = (
@@ -162,9 +180,9 @@ class _Judge:
             )
         return None if agrees else Mismatch(row, expected, actual)
 
-    def _is_unportable(self, row: RawRow) -> bool:
+    def may_skip(self, row: RawRow) -> bool:
         """NaN or blank text in a number column, which the default dialect may leave unscored."""
-        return any(
+        return self._is_portable_sql and any(
             row[feature.name] is not None and feature.read(row[feature.name]) is None
             for feature in self._tree.used_features
             if feature.type == "number" and row[feature.name] not in feature.missing_markers

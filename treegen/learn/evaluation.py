@@ -79,9 +79,9 @@ def _draft_of(tree: Tree) -> tuple[Draft, dict[int | None, int]]:
 
 
 def refuse_idle_options(tree: Tree, columns: ColumnOptions, learning: LearnOptions) -> None:
-    given = list(learning.given())
-    if columns.label not in (None, tree.label):
-        given.append("label")
+    given = [name for name, value in vars(columns).items() if value] + list(learning.given())
+    if columns.label and columns.label == tree.label:
+        given.remove("label")
     if given:
         option = "no-prune" if given[0] == "prune" else given[0].replace("_", "-")
         raise TreegenError(f"--{option} has no effect on a saved model. Drop either it or --model.")

@@ -8,8 +8,8 @@ from treegen.learn.trials import Results, share
 from treegen.messages import counted
 from treegen.tree.features import Value
 from treegen.tree.importance import importances
-from treegen.tree.labels import show
 from treegen.tree.model import Tree, Validation
+from treegen.tree.wording import legible
 
 # Beyond these, the text leaves the rest to the plain data.
 _MOST_CLASSES_IN_MATRIX, _MOST_FEATURES, _MOST_POINTS = 30, 20, 12
@@ -83,10 +83,10 @@ class Evaluation:
             ["leaves", f"{self.leaves:,}"],
         ]
         by_class = [
-            [show(each.label), f"{each.rows:,}", _percent(each.precision), _percent(each.recall)]
+            [legible(each.label), f"{each.rows:,}", _percent(each.precision), _percent(each.recall)]
             for each in self.classes
         ]
-        used = [[name, _percent(part)] for name, part in self.importances.items() if part]
+        used = [[legible(name), _percent(part)] for name, part in self.importances.items() if part]
         if len(used) > _MOST_FEATURES:
             used[_MOST_FEATURES:] = [[f"and {len(used) - _MOST_FEATURES:,} more", ""]]
         stride = -(-len(self.curve) // _MOST_POINTS)
@@ -104,7 +104,7 @@ class Evaluation:
     def _matrix(self) -> list[str]:
         if len(self.classes) > _MOST_CLASSES_IN_MATRIX:
             return ["  Too wide to show; --json has it."] if self.confusion else []
-        names = [show(each.label) for each in self.classes]
+        names = [legible(each.label) for each in self.classes]
         counts = [[f"{count:,}" for count in row] for row in self.confusion]
         return aligned([["", *names], *([name, *counts[i]] for i, name in enumerate(names))])
 

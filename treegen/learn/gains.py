@@ -15,6 +15,7 @@ from treegen.tables.dataset import Dataset
 from treegen.tree.batch import stops
 from treegen.tree.labels import branch_label
 from treegen.tree.model import ROOT, Node, Tree
+from treegen.tree.wording import legible
 
 
 def gains_report(dataset: Dataset, tree: Tree) -> str:
@@ -74,5 +75,5 @@ def _candidates(
             feature = tree.features[column]
             ratio = ["gain ratio", f"{gains[column] / spreads[column]:.4f}"] if spreads else []
             mark = "<- chosen" if feature is node.feature else ""
-            rows.append([feature.name, "gain", f"{gains[column]:.4f}", *ratio, mark])
+            rows.append([legible(feature.name), "gain", f"{gains[column]:.4f}", *ratio, mark])
     return aligned(rows)

@@ -69,6 +69,9 @@ def _explain_single_leaf(tree: Tree, algorithm: Algorithm, options: LearnOptions
     asked_for = options.max_leaves == 1 or options.max_depth == 0
     if root.branches or len(tree.classes) < 2 or not pruned or asked_for:
         return
+    if options.min_leaf and 2 * options.min_leaf > sum(root.counts):
+        warn("The tree is one leaf, since there are too few rows for two. Lower --min-leaf.")
+        return
     reason = f"The tree is one leaf, since no split beat always guessing {quote(root.prediction)}."
     fewest = min(root.counts)
     share = fewest / sum(root.counts)

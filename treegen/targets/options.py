@@ -25,3 +25,8 @@ class ExportOptions(Options):
     unicode: bool = False
     draw_depth: int | None = None
     template: Path | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        # Targets tell False from None by identity, which numpy's booleans would fail.
+        object.__setattr__(self, "proba", None if self.proba is None else bool(self.proba))
