@@ -44,6 +44,7 @@ def test_explain_takes_a_row_of_a_data_frame():
     pandas = pytest.importorskip("pandas")
     frame = pandas.DataFrame({"x": [1, None], "c": ["p", "q"]}).convert_dtypes()
     assert treegen.explain(TREE, frame.iloc[1]).prediction == "b"
+    assert treegen.explain(TREE, {"x": pandas.NA}).prediction == "b"
     with pytest.raises(TreegenError, match="one row"):
         treegen.explain(TREE, frame)
 

@@ -45,9 +45,7 @@ def explain(
         raise TreegenError(
             f"explain takes one row, as a dict by column name, not {type(row).__name__}."
         )
-    # Converting turns pandas' own missing value into None.
-    cells = row.to_dict() if hasattr(row, "to_dict") else row
-    return explanation.explain(from_graph(tree), cells, _is_null(unseen))
+    return explanation.explain(from_graph(tree), row, _is_null(unseen))
 
 
 def _is_null(unseen: Unseen) -> bool:

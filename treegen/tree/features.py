@@ -54,6 +54,9 @@ class Feature:
             return self._read_text(cell)
         if cell is None or (isinstance(cell, float) and math.isnan(cell)):
             return None
+        if type(cell).__name__ == "NAType":
+            # pandas' missing value, which generated Python takes too.
+            return None
         if self.type == "text" and isinstance(cell, Integral) and not isinstance(cell, bool):
             return str(cell)
         if self.type == "number" and isinstance(cell, Real | Decimal):
