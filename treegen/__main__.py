@@ -10,6 +10,9 @@ def main() -> None:
     # Importing makes many objects and no garbage, and treegen gives BLAS's threads no work.
     gc.set_threshold(200_000)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if sys.stdout is None:
+        print("error: Standard output is closed.", file=sys.stderr)
+        sys.exit(2)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Output is UTF-8 whatever the locale, so that redirecting it gives the same bytes.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")

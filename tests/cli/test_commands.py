@@ -226,6 +226,16 @@ def test_redirected_input_is_not_overwritten():
         assert "is an input" in run("build", "-o", "weather.csv", stdin=table).stderr
 
 
+@pytest.mark.parametrize("command", ["export weather.json", "predict weather.json weather.csv"])
+def test_a_closed_pipe_ends_the_command_quietly(command):
+    reader, writer = os.pipe()
+    os.close(reader)
+    arguments = [sys.executable, "-m", "treegen", *command.split()]
+    result = subprocess.run(arguments, stdout=writer, stderr=subprocess.PIPE, timeout=120)
+    os.close(writer)
+    assert (result.returncode, result.stderr) == (141, b"")
+
+
 def test_output_is_utf8_in_any_locale(example_data):
     environment = os.environ | {"PYTHONIOENCODING": "ascii"}
     assert "纹理 = 清晰" in run("build", example_data / "watermelon.csv", env=environment).stdout

@@ -74,10 +74,11 @@ def test_typed_rows():
     assert predict([{"code": "7 ", "size": 1}], unseen_null=True) == [None]
 
 
-def test_a_known_category_wins_over_trimming():
+def test_a_known_category_wins_over_trimming(notes):
     feature = Feature("x", "text", ("a", "a "))
     tree = make_tree(Split(feature, [({"a"}, Leaf([1, 0])), ({"a "}, Leaf([0, 1]))]))
     assert predict("x,z\na ,1\n a,1\n", tree) == ["b", "a"]
+    assert "as in ' a'" in notes.text
 
 
 def test_the_training_notation_settles_a_number_with_two_readings():
@@ -171,7 +172,8 @@ def test_raw_rows_are_untrimmed_unless_generated_code_would_refuse_them(notes):
         return scoring.raw_rows(io.StringIO(content), TREE, ReadOptions())
 
     assert raw("size,CODE\n 5, 7\n,\n") == [{"code": " 7", "size": " 5"}, {"code": "", "size": ""}]
-    assert not notes.messages
+    [message] = notes.messages
+    assert "as in ' 7'" in message
     assert [row["size"] for row in raw("size;code\n1,5;7\nNA;7\n")] == [1.5, None]
     assert "Generated code cannot take '1,5'" in notes.text
 

@@ -1,6 +1,7 @@
 """The `treegen` command: its subcommands, where its notes go, and its exit status."""
 
 import logging
+import os
 import sys
 from collections.abc import Callable, Sequence
 from typing import Annotated, Any
@@ -15,13 +16,24 @@ from treegen.cli.verify import targets, verify
 from treegen.messages import TreegenError, logger
 
 BAD_INPUT = 2
+# What a shell reports for a program that SIGPIPE has ended.
+CLOSED_PIPE = 141
 COMMANDS: list[Callable[..., None]] = [build, export, verify, predict, explain, evaluate, targets]
 
 
-class _SectionedCommand(TyperCommand):
-    """Plain help, with options under their headings. Rich's boxes are cramped at 80 columns."""
+class _Command(TyperCommand):
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            result = super().invoke(ctx)
+            sys.stdout.flush()
+            return result
+        except BrokenPipeError:
+            # As after `| head`. Typer would exit with 1, which here means a failed check.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            raise Exit(CLOSED_PIPE) from None
 
     def format_options(self, ctx: Any, formatter: Any) -> None:
+        """Plain help, with options under headings. Rich's boxes are cramped at 80 columns."""
         sections: dict[str, list[tuple[str, str]]] = {}
         for parameter in self.get_params(ctx):
             if record := parameter.get_help_record(ctx):
@@ -46,7 +58,7 @@ def _application(first_argument: str) -> Typer:
     # Typer takes a while over each command's options, so a named command is set up alone.
     named = [command for command in COMMANDS if command.__name__ == first_argument]
     for command in named or COMMANDS:
-        app.command(cls=_SectionedCommand)(command)
+        app.command(cls=_Command)(command)
     return app
 
 

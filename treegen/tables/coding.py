@@ -34,6 +34,7 @@ class Coder:
         self.unseen: Counter[Value] = Counter()
         self.unseen_rows = 0
         self._notation = ""
+        self._trimmed = ""
 
     def code(self, batch: Batch) -> Column:
         if self.feature.categories is None:
@@ -98,7 +99,10 @@ class Coder:
         if isinstance(cell, str):
             value = feature.read(cell)
             if written and value is not None and value not in feature.codes:
-                return feature.read(cell.strip(PADDING))
+                trimmed = feature.read(cell.strip(PADDING))
+                if trimmed is None or trimmed in feature.codes:
+                    self._trimmed = self._trimmed or cell
+                return trimmed
             return value
         # pandas reads a column of digits with blanks as floats, and "TRUE" as a boolean.
         if cell != cell:
@@ -132,7 +136,16 @@ class Coder:
         problem = f"is not {self._wanted}. Correct it, or leave the cell empty."
         return batch.refusal(self.name, index, problem)
 
+    def report_trimming(self) -> None:
+        if self._trimmed:
+            warn(
+                f"Column {quote(self.name)} has spaces around cells, as in {quote(self._trimmed)}, "
+                "which training had not. `predict` ignores them in a file; generated code does "
+                "not, so trim the cells that you give it."
+            )
+
     def report(self) -> None:
+        self.report_trimming()
         if self._notation:
             warn(
                 f"Column {quote(self.name)} had plain numbers in training. "

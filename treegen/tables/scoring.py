@@ -137,6 +137,7 @@ def _raw_cells(coder: Coder, batch: Batch) -> list[Value | None]:
     """The cells as they are or, if generated code would refuse some, the values that they mean."""
     feature, cells = coder.feature, batch.columns[coder.name]
     values, codes = coder.distinct(batch)
+    coder.report_trimming()
     meant: list[Value | None] = np.array([*values, None], object)[codes].tolist()
     if feature.decimal_mark or pa.types.is_decimal(arrays.value_type(cells.values)):
         return meant

@@ -88,4 +88,4 @@ def _key(split: Node, child: int) -> str:
 
 
 TEXT = Target("An indented tree with row counts", ".txt", _text)
-DICT = Target("The nested Python dictionary of the ID3 tutorials", ".dict.py", _dict)
+DICT = Target("The nested Python dictionary of the ID3 tutorials", ".dict.py", _dict, reads=())

@@ -53,6 +53,8 @@ class Target:
     name_from_stem: Callable[[str], str | None] = _no_name
     # Programs that rendering itself needs.
     needs: tuple[str, ...] = ()
+    # The export options that have an effect, besides `name` and `template`.
+    reads: tuple[str, ...] = ("unseen",)
 
 
 def find(name: str) -> Target:

@@ -27,6 +27,13 @@ def target_for(language: type[Language]) -> LanguageTarget:
         partial(_render, language),
         stem=partial(model_name, language),
         name_from_stem=partial(name_from_stem, language),
+        reads=(
+            "unseen",
+            "proba",
+            # A language that has packages reserves some of their names.
+            *["package"] * bool(language.reserved_packages),
+            *["unicode"] * (not language.fixes_encoding),
+        ),
         language=language,
     )
 

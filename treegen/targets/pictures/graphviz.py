@@ -101,6 +101,7 @@ def _png(tree: Tree, options: ExportOptions) -> bytes:
     return _drawn(tree, options, PNG_BOXES, "png", *_PNG_FLAGS)
 
 
-DOT = Target("Graphviz source of the whole tree", ".dot", _dot)
-SVG = Target("A picture that scales", ".svg", _svg, needs=("dot",))
-PNG = Target("A picture for slides and documents", ".png", _png, needs=("dot",))
+_READS = ("unseen", "draw_depth")
+DOT = Target("Graphviz source of the whole tree", ".dot", _dot, reads=_READS)
+SVG = Target("A picture that scales", ".svg", _svg, needs=("dot",), reads=_READS)
+PNG = Target("A picture for slides and documents", ".png", _png, needs=("dot",), reads=_READS)

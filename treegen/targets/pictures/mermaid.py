@@ -47,4 +47,4 @@ def _mermaid(tree: Tree, options: ExportOptions) -> str:
     return source
 
 
-TARGET = Target("A Mermaid flowchart for READMEs", ".mmd", _mermaid)
+TARGET = Target("A Mermaid flowchart for READMEs", ".mmd", _mermaid, reads=("unseen", "draw_depth"))

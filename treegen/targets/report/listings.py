@@ -5,18 +5,21 @@ from dataclasses import replace
 
 from treegen.messages import TreegenError, warn
 from treegen.targets import registry
+from treegen.targets.languages.target import LanguageTarget
 from treegen.targets.options import ExportOptions
 from treegen.tree.model import Tree
 
 _ALWAYS = {"python": "Python", "java": "Java", "sql": "SQL"}
-_IF_SMALL = {"c": "C", "csharp": "C#", "go": "Go", "rust": "Rust"}
 SMALL_TREE_LEAVES = 200
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 
 
 def listings(tree: Tree, options: ExportOptions) -> dict[str, str]:
     """Each language's title, and what its target writes. The form runs the JavaScript."""
-    titles = _ALWAYS | _IF_SMALL if len(tree.leaves) <= SMALL_TREE_LEAVES else _ALWAYS
+    titles = dict(_ALWAYS)
+    if len(tree.leaves) <= SMALL_TREE_LEAVES:
+        targets = {name: registry.find(name) for name in registry.NAMES if name != "javascript"}
+        titles |= {n: t.language.title for n, t in targets.items() if isinstance(t, LanguageTarget)}
     # The page's title may be any text, and then the code keeps its default name.
     name = options.name or ""
     options = replace(options, template=None, name=name if _NAME.fullmatch(name) else None)

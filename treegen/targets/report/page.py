@@ -66,4 +66,10 @@ def _script_safe(data: object) -> str:
     return text.replace("<", "\\u003c")
 
 
-TARGET = Target("One page with the tree, rules, evaluation, code and a form", ".html", _page)
+TARGET = Target(
+    "One page with the tree, rules, evaluation, code and a form",
+    ".html",
+    _page,
+    # It lists the code of other targets.
+    reads=tuple(ExportOptions.keywords()),
+)

@@ -60,4 +60,9 @@ def _check_size(dialect: Dialect, size: int, is_view: bool) -> None:
             warn(message)
 
 
-TARGET = Target("A query, view or CASE expression, in any --dialect", ".sql", _render)
+TARGET = Target(
+    "A query, view or CASE expression, in any --dialect",
+    ".sql",
+    _render,
+    reads=("unseen", "dialect", "table", "sql_form", "proba", "rule"),
+)

@@ -79,4 +79,9 @@ def _render(tree: Tree, options: ExportOptions) -> str:
     )
 
 
-TARGET = Target("One WHERE condition per rule, in any --dialect", ".rules.sql", _render)
+TARGET = Target(
+    "One WHERE condition per rule, in any --dialect",
+    ".rules.sql",
+    _render,
+    reads=("unseen", "dialect", "table", "sql_form"),
+)
