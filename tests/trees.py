@@ -22,7 +22,7 @@ AWKWARD_TEXT = [
 AWKWARD_NAMES = [
     "order", "class", "no surfacing", "a-b", "a_b", "2x", 'size "in"', "色泽", "纹理", "row",
     "it's", "predict", "self", "type", "*/", "C:\\users", "µ", "ﬁ", "fi", "__proto__", "a]b", "%",
-    "x", "value", "int", "math", "t", "two\nlines", "`", "${x}", "_", "prediction",
+    "x", "value", "int", "math", "t", "two\nlines", "`", "${x}", "_", "prediction", "v", "a",
 ]  # fmt: skip
 EXTREME_DOUBLES = [
     0.0, 0.1, 0.5, -0.38, 1e-7, 2.5, 100.0, 16777216.5, 2.0**53, 0.30000000000000004, 1e21, 1e23,

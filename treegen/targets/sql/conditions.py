@@ -46,7 +46,9 @@ class Conditions:
         # The select list of `v`.
         self.joined: list[str] = []
         if joins and dialect.reads_once:
-            for name, alias in zip(self._readings, safe_names(self._readings), strict=True):
+            # In Spark, a column called t would hide the table from the rest of the list.
+            aliases = safe_names(self._readings, taken=["t"])
+            for name, alias in zip(self._readings, aliases, strict=True):
                 reading, column = self._readings[name], identifier(dialect, alias)
                 self.joined.append(f"{reading.value} AS {column}")
                 self._readings[name] = replace(reading, value=f"v.{column}", nullable=f"v.{column}")
