@@ -4,9 +4,10 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
-from benchmarks.measure import TREEGEN, Comparison, process, public_table, synthetic
+from benchmarks.measure import TREEGEN, Comparison, process, public_table, seconds, synthetic
 
 WEATHER = Path(__file__).parent.parent / "examples" / "data" / "weather.csv"
 SCRIPT = "pandas + scikit-learn + m2cgen"
@@ -54,10 +55,14 @@ def run() -> Iterator[Comparison]:
             shutil.rmtree(cache, ignore_errors=True)
             return process(build(table), {"NUMBA_CACHE_DIR": str(cache)})[0]
 
-        ours = min(first_run(WEATHER) for _ in range(7))
-        work = "14 rows, nothing compiled yet"
-        yield Comparison(work, SCRIPT, ours, best([sys.executable, "-c", PEER, WEATHER], 5)[0])
-        yield Comparison(work, "Weka J48", ours, best(weka(WEATHER), 5)[0])
+        ours, script, j48 = seconds(
+            partial(first_run, WEATHER),
+            partial(process, [sys.executable, "-c", PEER, WEATHER]),
+            partial(process, weka(WEATHER)),
+            repeats=9,
+        )
+        yield Comparison("14 rows, nothing compiled yet", SCRIPT, ours, script)
+        yield Comparison("14 rows, nothing compiled yet", "Weka J48", ours, j48)
 
         adult = public_table("adult")
         theirs = best(weka(adult), 5)[0]
