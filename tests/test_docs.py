@@ -42,7 +42,7 @@ def test_examples_run(page, tmp_path):
         capture_output=True,
         encoding="utf-8",
     )
-    absent = re.search(r"[\w-]+: command not found|NOT VERIFIED.*[Ii]nstall.*", result.stderr)
+    absent = re.search(r"[\w-]+: command not found|NOT VERIFIED\. It needs .*", result.stderr)
     if result.returncode and absent:
         pytest.skip(absent[0])
     assert result.returncode == 0, result.stderr
