@@ -1,28 +1,29 @@
-"""Generated Python and Java per raw row, and the time to export, beside m2cgen.
+"""Generated Python and Java per raw row, beside m2cgen.
 
 Both sides get the same scikit-learn tree and the same rows of text, as a CSV reader gives them.
 m2cgen's code takes a vector and returns probabilities, so it is given the tightest plain
-encoder: one lookup or one conversion per column, with no checks.
+encoder: one lookup or one conversion per column, with no checks. A blank number is 0.
 """
 
 import json
 import subprocess
 import tempfile
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 import m2cgen
 import pandas as pd
 from sklearn.compose import ColumnTransformer
+from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier
 
 import treegen
-from benchmarks.measure import Comparison, seconds, synthetic
+from benchmarks.measure import Comparison, public_table, seconds, synthetic
 
 ROWS = 20_000
+PASSES = 20
 PEER = "m2cgen + encoding"
 # What the table is like, and the tree's leaves.
 CASES = {
@@ -33,7 +34,10 @@ CASES = {
     "26 classes, 60 leaves": ({"classes": 26}, 60),
     "500 values, 60 leaves": ({"most_values": 500}, 60),
     "200 columns, 60 leaves": ({"numbers": 100, "texts": 100}, 60),
+    "40% blank, 60 leaves": ({"blanks": 0.4}, 60),
 }
+# Their trees get as many leaves as `treegen build` gives them.
+PUBLIC_TABLES = ("adult", "bank-marketing", "diabetes", "segment", "soybean", "telco-churn")
 
 JAVA_TIMER = """
 import java.nio.file.*;
@@ -48,7 +52,8 @@ public class Timer {
     static String theirs(Map<String, String> row) {
         double[] vector = new double[width];
         for (int i = 0; i < numbers.length; i++) {
-            vector[i] = Double.parseDouble(row.get(numbers[i]));
+            String cell = row.get(numbers[i]);
+            if (!cell.isEmpty()) vector[i] = Double.parseDouble(cell);
         }
         for (int i = 0; i < texts.length; i++) {
             Integer slot = slots.get(i).get(row.get(texts[i]));
@@ -61,7 +66,7 @@ public class Timer {
     }
 
     static String[] cells(String line) {
-        return line.isEmpty() ? new String[0] : line.split(",");
+        return line.isEmpty() ? new String[0] : line.split(",", -1);
     }
 
     public static void main(String[] arguments) throws Exception {
@@ -102,23 +107,37 @@ public class Timer {
 
 
 def run() -> Iterator[Comparison]:
+    for case, table, leaves in _cases():
+        model = fitted(table, leaves)
+        rows = table.drop(columns="label").head(1000)
+        texts = rows.astype(str).fillna("")
+        typed = rows.astype(object).where(rows.notna(), None)
+        for work, timer, cells in (
+            ("Python per row", _python, texts),
+            ("Python per typed row", _python, typed),
+            ("Java per row", _java, texts),
+        ):
+            ours, theirs = (each * 1e9 / len(rows) for each in timer(model, cells))
+            yield Comparison(f"generated {work}, {case}", PEER, ours, theirs, "ns")
+
+
+def _cases() -> Iterator[tuple[str, pd.DataFrame, int]]:
+    for name in PUBLIC_TABLES:
+        table = pd.read_csv(public_table(name), keep_default_na=False, na_values=[""])
+        table = table.rename(columns={table.columns[-1]: "label"})
+        leaves = treegen.evaluate(public_table(name)).leaves
+        yield f"{name}, {leaves} leaves", table, leaves
     for case, (shape, leaves) in CASES.items():
-        table = synthetic(ROWS, **shape)
-        model = _fitted(table, leaves)
-        rows = table.drop(columns="label").head(1000).astype(str)
-        for language, timer in (("Python", _python), ("Java", _java)):
-            ours, theirs = (each * 1e9 / len(rows) for each in timer(model, rows))
-            yield Comparison(f"generated {language} per row, {case}", PEER, ours, theirs, "ns")
-    yield from _export()
+        yield case, synthetic(ROWS, **shape), leaves
 
 
-def _fitted(table: pd.DataFrame, leaves: int) -> Pipeline:
+def fitted(table: pd.DataFrame, leaves: int) -> Pipeline:
     features = table.drop(columns="label")
     numbers = list(features.select_dtypes("number"))
     texts = [name for name in features if name not in numbers]
     encoder = ColumnTransformer(
         [
-            ("numbers", "passthrough", numbers),
+            ("numbers", SimpleImputer(strategy="constant", fill_value=0), numbers),
             ("texts", OneHotEncoder(handle_unknown="ignore"), texts),
         ]
     )
@@ -129,7 +148,9 @@ def _fitted(table: pd.DataFrame, leaves: int) -> Pipeline:
 def _vector_layout(model: Pipeline) -> tuple[list[str], dict[str, list[str]]]:
     """The number columns, and each text column's values, in the vector's order."""
     (_, _, numbers), (_, encoder, texts) = model[0].transformers_
-    return numbers, {name: list(encoder.categories_[i]) for i, name in enumerate(texts)}
+    return numbers, {
+        name: list(pd.Series(encoder.categories_[i]).fillna("")) for i, name in enumerate(texts)
+    }
 
 
 def _python(model: Pipeline, rows: pd.DataFrame) -> list[float]:
@@ -140,13 +161,14 @@ def _python(model: Pipeline, rows: pd.DataFrame) -> list[float]:
     numbers, texts = _vector_layout(model)
     width, slots = len(numbers), []
     for name, values in texts.items():
-        slots.append((name, {value: width + i for i, value in enumerate(values)}))
+        by_value = {value: width + i for i, value in enumerate(values)}
+        slots.append((name, by_value | {None: by_value.get("")}))
         width += len(values)
 
     def theirs(row: dict[str, str]) -> str:
         vector = [0.0] * width
         for slot, name in enumerate(numbers):
-            vector[slot] = float(row[name])
+            vector[slot] = float(row[name] or 0)
         for name, by_value in slots:
             if (slot := by_value.get(row[name])) is not None:
                 vector[slot] = 1.0
@@ -156,9 +178,12 @@ def _python(model: Pipeline, rows: pd.DataFrame) -> list[float]:
     records = rows.to_dict("records")
     if list(map(predict, records)) != list(map(theirs, records)):
         raise RuntimeError("the answers differ")
-    return seconds(
-        lambda: list(map(predict, records)), lambda: list(map(theirs, records)), repeats=15
+    # Several passes, so that rows are in the cache, as one that has just been parsed is.
+    passes = records * PASSES
+    times = seconds(
+        lambda: list(map(predict, passes)), lambda: list(map(theirs, passes)), repeats=7
     )
+    return [time / PASSES for time in times]
 
 
 def _java(model: Pipeline, rows: pd.DataFrame) -> list[float]:
@@ -176,27 +201,3 @@ def _java(model: Pipeline, rows: pd.DataFrame) -> list[float]:
         subprocess.run(["javac", "Timer.java"], cwd=folder, check=True)
         said = subprocess.check_output(["java", "Timer"], cwd=folder)
     return [nanoseconds / 1e9 for nanoseconds in json.loads(said)]
-
-
-def _export() -> Iterator[Comparison]:
-    table = synthetic(300_000, numbers=10, texts=0, classes=3)
-    small, large = (_fitted(table, leaves) for leaves in (5_000, 50_000))
-    small_tree, large_tree = map(treegen.from_sklearn, (small, large))
-    to_python, to_java = seconds(
-        partial(m2cgen.export_to_python, large[-1]),
-        partial(m2cgen.export_to_java, large[-1]),
-        repeats=2,
-    )
-    with tempfile.TemporaryDirectory() as folder:
-        paths = {tree: Path(folder, f"{len(tree)}.json") for tree in (small_tree, large_tree)}
-        jobs = {
-            "export to Python": (lambda tree: treegen.export(tree, "python"), to_python),
-            "export to Java": (lambda tree: treegen.export(tree, "java"), to_java),
-            "save": (lambda tree: treegen.save(tree, paths[tree]), to_java),
-            "load": (lambda tree: treegen.load(paths[tree]), to_java),
-        }
-        for name, (job, theirs) in jobs.items():
-            ours, tenth = seconds(partial(job, large_tree), partial(job, small_tree))
-            work = f"{name}, 50,000 leaves"
-            yield Comparison(work, "m2cgen's export", ours, theirs)
-            yield Comparison(work, "12 x treegen at 5,000 leaves", ours, 12 * tenth)

@@ -104,8 +104,25 @@ def test_python_reads_many_columns_together_as_it_reads_one(kind):
     tree = make_tree(root)
     assert f"_{kind}s(row" in generate(tree, "python")
     cells = ["1", "", " 1", "nan", "inf", "1_0", "1.2.3", "-", "１", None, 1.5, math.nan, True]
-    zeros = {feature.name: "0" for feature in tree.features}
-    assert disagreements("python", tree, [zeros | {"x4": cell} for cell in cells]) == []
+    rows = [
+        {feature.name: zero for feature in tree.features} | {column: cell}
+        for zero in (["0", 0.0] if kind == "number" else ["0"])
+        for column in ("x0", "x4", "x9")
+        for cell in cells
+    ]
+    assert disagreements("python", tree, rows) == []
+
+
+@pytest.mark.parametrize("unseen", ["majority", "null"])
+def test_python_gives_the_same_answers_from_leaves_of_many_classes(unseen):
+    feature = Feature("c", "text", ("mixed", "pure"))
+    leaves = [({"mixed"}, Leaf(list(range(1, 10)))), ({"pure"}, Leaf([5] + [0] * 8))]
+    tree = make_tree(Split(feature, leaves), "abcdefghi")
+    source = generate(tree, "python", unseen=unseen)
+    assert 'return (("a", 1.0),)' in source
+    assert disagreements("python", tree, [{"c": "mixed"}, {"c": "pure"}, {"c": ""}], source) == []
+    [new] = answers("python", source, tree, [{"c": "new"}])
+    assert (new.label is None) == (unseen == "null")
 
 
 def test_javascript_does_not_take_an_inherited_property_for_a_column(tmp_path):

@@ -23,8 +23,8 @@ _NOT_FOR_TYPES = word_set("permits record sealed var yield")
 _CLASSES = word_set("""
     Arrays BigInteger Boolean Byte Character Class Collections Double Enum Error Exception Float
     HashSet IllegalArgumentException Input Integer Leaf LinkedHashMap List Locale Long Map Math
-    Module Number Object Override Package Pattern Process Record Runtime RuntimeException Set Short
-    String StringBuilder System Thread TreegenHarness Void java
+    Module Number NumberFormatException Object Override Package Process Record Runtime
+    RuntimeException Set Short String StringBuilder System Thread TreegenHarness Void java
 """)
 _LONGEST_LITERAL = 65_534
 

@@ -7,7 +7,7 @@ from typing import ClassVar
 from treegen.lower.conditions import Condition
 from treegen.lower.inputs import Input, ReaderKind
 from treegen.lower.names import shouting, snake
-from treegen.lower.program import Conventions
+from treegen.lower.program import Conventions, Function
 from treegen.targets.languages.language import Language, Toolchain, comparing, word_set
 from treegen.targets.languages.layout import Layout
 from treegen.targets.languages.spelling import code_point_escape
@@ -24,7 +24,8 @@ _BUILT_IN = word_set("""
 """)
 _IN_TEMPLATE = word_set("annotations isnan itemgetter l nan predict predict_proba row")
 # With fewer columns than this, a line for each is as fast and reads better.
-_FEWEST: dict[ReaderKind, int] = {"number": 5, "text": 8}
+_FEWEST: dict[ReaderKind, int] = {"number": 7, "text": 8}
+_FEW_SHARES = 3
 _MEMBERSHIP = {"among": "{x} in {v}", "not_among": "{x} not in {v}"}
 
 
@@ -101,6 +102,16 @@ class Python(Language):
         clean = [source for source in inputs if not self.rules(source)]
         batches = {kind: [each for each in clean if each.reader.kind == kind] for kind in _FEWEST}
         return {kind: batch for kind, batch in batches.items() if len(batch) >= _FEWEST[kind]}
+
+    def has_long_leaves(self, function: Function) -> bool:
+        """Whether leaves should be constant pairs. A dict reads better, but is built per call."""
+        sizes = [len(each.leaf.shares) for each in function.statements if each.leaf]
+        return sum(sizes) > _FEW_SHARES * len(sizes)
+
+    def tuple_of(self, pad: str, head: str, items: list[str], remark: str = "") -> str:
+        if len(items) == 1:
+            return f"{pad}{head}({items[0]},){remark}"
+        return self.layout.block(pad, f"{head}(", items, f"){remark}", "  # fmt: skip")
 
     def opening(self, pad: str, head: str, condition: Condition, tail: str) -> str:
         """Several values become a set, and long lines break as formatters would break them."""
