@@ -23,7 +23,8 @@ import treegen
 from benchmarks.measure import Comparison, public_table, seconds, synthetic
 
 ROWS = 20_000
-PASSES = 20
+# A few rows, many times over, so that they are in the cache, as one that has just been parsed is.
+SCORED_ROWS, PASSES = 300, 50
 PEER = "m2cgen + encoding"
 # What the table is like, and the tree's leaves.
 CASES = {
@@ -91,7 +92,7 @@ public class Timer {
         List<Function<Map<String, String>, String>> sides = List.of(Ours::predict, Timer::theirs);
         long[] best = {Long.MAX_VALUE, Long.MAX_VALUE};
         long[] checksums = new long[2];
-        for (int round = 0; round < 400; round++) {
+        for (int round = 0; round < 2000; round++) {
             int side = round % 2;
             long start = System.nanoTime();
             for (Map<String, String> row : rows) {
@@ -109,7 +110,7 @@ public class Timer {
 def run() -> Iterator[Comparison]:
     for case, table, leaves in _cases():
         model = fitted(table, leaves)
-        rows = table.drop(columns="label").head(1000)
+        rows = table.drop(columns="label").head(SCORED_ROWS)
         texts = rows.astype(str).fillna("")
         typed = rows.astype(object).where(rows.notna(), None)
         for work, timer, cells in (
@@ -178,7 +179,6 @@ def _python(model: Pipeline, rows: pd.DataFrame) -> list[float]:
     records = rows.to_dict("records")
     if list(map(predict, records)) != list(map(theirs, records)):
         raise RuntimeError("the answers differ")
-    # Several passes, so that rows are in the cache, as one that has just been parsed is.
     passes = records * PASSES
     times = seconds(
         lambda: list(map(predict, passes)), lambda: list(map(theirs, passes)), repeats=7
