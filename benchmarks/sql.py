@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import duckdb
@@ -65,6 +66,15 @@ def answer(connection: Any, query: str) -> Any:
     return connection.execute(query).fetchone()
 
 
+def _forms(engine: str) -> dict[str, dict[str, Any]]:
+    return {
+        "labels": {"dialect": engine},
+        "probabilities": {"dialect": engine, "proba": True},
+        "default dialect": {},
+        "no guards": {"dialect": engine, "template": Path(__file__).with_name("unguarded.j2")},
+    }
+
+
 def run() -> Iterator[Comparison]:
     for title, (shape, leaves) in CASES.items():
         table = synthetic(ROWS, **shape)
@@ -73,9 +83,9 @@ def run() -> Iterator[Comparison]:
         for engine in ("duckdb", "sqlite"):
             peer = orbital_sql(model, engine)
             with closing(loaded(engine, table.drop(columns="label"))) as connection:
-                for dialect, proba in ((engine, False), (engine, True), ("default", False)):
-                    classes = model.classes_ if proba else []
-                    own = treegen.export(tree, "sql", dialect=dialect, table="data", proba=proba)
+                for form, options in _forms(engine).items():
+                    classes = model.classes_ if options.get("proba") else []
+                    own = treegen.export(tree, "sql", table="data", **options)
                     queries = (
                         totals(own, "prediction", [f"probability_{c}" for c in classes]),
                         totals(peer, "output_label", [f"output_probability.{c}" for c in classes]),
@@ -84,6 +94,5 @@ def run() -> Iterator[Comparison]:
                     # Not equal: orbital rounds to float32, and so breaks ties in its own way.
                     for ours, theirs in zip(*(job() for job in jobs), strict=True):
                         assert math.isclose(ours, theirs, rel_tol=0.01), (title, ours, theirs)
-                    output = "probabilities" if proba else "labels"
-                    work = f"{engine}, --dialect {dialect}, {ROWS:,} rows, {title}, {output}"
-                    yield Comparison(work, "orbital", *seconds(*jobs, repeats=2))
+                    work = f"{engine}, {ROWS:,} rows, {title}, {form}"
+                    yield Comparison(work, "orbital", *seconds(*jobs, repeats=3))

@@ -208,6 +208,13 @@ def test_a_template_may_extend_the_built_in_one(tmp_path):
     )
 
 
+def test_a_template_may_leave_the_guards_out(tmp_path):
+    template = tmp_path / "unguarded.j2"
+    template.write_text('{% extends "sql/query.sql.j2" %}{% set guards = [] %}')
+    assert "THEN NULL" in sql(mixed())
+    assert "THEN NULL" not in sql(mixed(), template=template)
+
+
 def test_the_weather_tree_reads_plainly(example_data):
     text = treegen.export(treegen.build(example_data / "weather.csv"), "sql")
     assert "WHEN t.\"humidity\" = 'normal' THEN 'yes'  -- 2 of 2 rows\n" in text

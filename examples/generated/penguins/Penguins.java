@@ -6,16 +6,12 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 
 /** Predicts "species" with a decision tree of 7 leaves, learned from 344 rows. */
 public final class Penguins {
     /** Every class that the tree knows. */
     public static final List<String> CLASSES =
             Collections.unmodifiableList(Arrays.asList("Adelie", "Chinstrap", "Gentoo"));
-
-    private static final Pattern NUMBER =
-            Pattern.compile("[+-]?([0-9]++\\.?[0-9]*+|\\.[0-9]++)([eE][+-]?[0-9]++)?");
 
     private Penguins() {}
 
@@ -185,7 +181,12 @@ public final class Penguins {
                 break;
             }
         }
-        return NUMBER.matcher(text).matches() ? Double.parseDouble(text) : Double.NaN;
+        try {
+            // parseDouble alone would also take "5d", "0x1p3" and "Infinity".
+            return trim(text, "0123456789.+-eE").isEmpty() ? Double.parseDouble(text) : Double.NaN;
+        } catch (NumberFormatException e) {
+            return Double.NaN;
+        }
     }
 
     private static Object cell(Map<String, ?> row, String column) {

@@ -26,7 +26,9 @@ def predict(row: Mapping[str, object]) -> str:
 def predict_proba(row: Mapping[str, object]) -> dict[str, float]:
     """Return the probability of every class, in the order of CLASSES."""
     leaf = _decide(row)
-    return {label: leaf.get(label, 0.0) for label in CLASSES}
+    probabilities = dict.fromkeys(CLASSES, 0.0)
+    probabilities.update(leaf)
+    return probabilities
 
 
 def _decide(row: Mapping[str, object]) -> dict[str, float]:
@@ -55,26 +57,25 @@ def _text(row: Mapping[str, object], column: str) -> str | None:
     cell = row[column]
     if isinstance(cell, str):
         return cell or None
-    if isinstance(cell, Integral) and not isinstance(cell, bool):
-        return str(cell)
     if _is_null(cell):
         return None
+    if isinstance(cell, Integral) and not isinstance(cell, bool):
+        return str(cell)
     raise ValueError(f"Column {column!r} needs text, not {cell!r}")
 
 
 def _number(row: Mapping[str, object], column: str) -> float:
     cell = row[column]
     if isinstance(cell, str):
-        text = cell.strip(" ")
-        if not text:
-            return nan
         # float() alone would also take "inf", "1_000" and other scripts' digits.
-        if not text.strip("0123456789.+-eE") or text.lower() == "nan":
+        if cell and not cell.strip("0123456789.+-eE "):
             try:
-                return float(text)
+                return float(cell)
             except ValueError:
                 pass
-    elif isinstance(cell, (float, int, Real, Decimal)):
+        if cell.strip(" ").lower() in {"", "nan"}:
+            return nan
+    elif cell is not None and isinstance(cell, (float, int, Real, Decimal)):
         return float(cell)
     elif _is_null(cell):
         return nan

@@ -5,16 +5,12 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 
 /** Predicts "\u7c7b\u522b" with a decision tree of 12 leaves, learned from 10 rows. */
 public final class SevenFeatures {
     /** Every class that the tree knows. */
     public static final List<String> CLASSES =
             Collections.unmodifiableList(Arrays.asList("\u7c7bA", "\u7c7bB", "\u7c7bC", "\u7c7bD"));
-
-    private static final Pattern NUMBER =
-            Pattern.compile("[+-]?([0-9]++\\.?[0-9]*+|\\.[0-9]++)([eE][+-]?[0-9]++)?");
 
     private SevenFeatures() {}
 
@@ -157,7 +153,12 @@ public final class SevenFeatures {
                 break;
             }
         }
-        return NUMBER.matcher(text).matches() ? Double.parseDouble(text) : Double.NaN;
+        try {
+            // parseDouble alone would also take "5d", "0x1p3" and "Infinity".
+            return trim(text, "0123456789.+-eE").isEmpty() ? Double.parseDouble(text) : Double.NaN;
+        } catch (NumberFormatException e) {
+            return Double.NaN;
+        }
     }
 
     private static Object cell(Map<String, ?> row, String column) {

@@ -3,11 +3,12 @@
 SELECT
   t.*,
   CASE
-    -- A cell that cannot be read gives no prediction.
+    -- A cell that cannot be read gives NULL, or fails the query.
+    -- NaN and '' in a number column give NULL too; export with a --dialect to score them.
     WHEN CASE
       /* For SQLite, which casts any text. Other engines nest comments, and skip it. /* */
-      WHEN t."特征A" <> CAST(t."特征A" AS NUMERIC) THEN TRUE
-      WHEN t."特征C" <> CAST(t."特征C" AS NUMERIC) THEN TRUE
+      WHEN +t."特征A" >= '' AND t."特征A" <> CAST(t."特征A" AS NUMERIC) THEN TRUE
+      WHEN +t."特征C" >= '' AND t."特征C" <> CAST(t."特征C" AS NUMERIC) THEN TRUE
       WHEN TRUE THEN FALSE
       -- */
       -- For PostgreSQL and DuckDB. The COALESCE test holds only for a text column.

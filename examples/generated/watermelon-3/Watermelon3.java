@@ -6,16 +6,12 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 
 /** Predicts "\u597d\u74dc" with a decision tree of 5 leaves, learned from 17 rows. */
 public final class Watermelon3 {
     /** Every class that the tree knows. */
     public static final List<String> CLASSES =
             Collections.unmodifiableList(Arrays.asList("\u5426", "\u662f"));
-
-    private static final Pattern NUMBER =
-            Pattern.compile("[+-]?([0-9]++\\.?[0-9]*+|\\.[0-9]++)([eE][+-]?[0-9]++)?");
 
     private Watermelon3() {}
 
@@ -181,7 +177,12 @@ public final class Watermelon3 {
                 break;
             }
         }
-        return NUMBER.matcher(text).matches() ? Double.parseDouble(text) : Double.NaN;
+        try {
+            // parseDouble alone would also take "5d", "0x1p3" and "Infinity".
+            return trim(text, "0123456789.+-eE").isEmpty() ? Double.parseDouble(text) : Double.NaN;
+        } catch (NumberFormatException e) {
+            return Double.NaN;
+        }
     }
 
     private static Object cell(Map<String, ?> row, String column) {

@@ -24,7 +24,9 @@ def predict(row: Mapping[str, object]) -> str:
 def predict_proba(row: Mapping[str, object]) -> dict[str, float]:
     """Return the probability of every class, in the order of CLASSES."""
     leaf = _decide(row)
-    return {label: leaf.get(label, 0.0) for label in CLASSES}
+    probabilities = dict.fromkeys(CLASSES, 0.0)
+    probabilities.update(leaf)
+    return probabilities
 
 
 def _decide(row: Mapping[str, object]) -> dict[str, float]:
@@ -65,10 +67,10 @@ def _text(row: Mapping[str, object], column: str) -> str | None:
     cell = row[column]
     if isinstance(cell, str):
         return cell or None
-    if isinstance(cell, Integral) and not isinstance(cell, bool):
-        return str(cell)
     if _is_null(cell):
         return None
+    if isinstance(cell, Integral) and not isinstance(cell, bool):
+        return str(cell)
     raise ValueError(f"Column {column!r} needs text, not {cell!r}")
 
 

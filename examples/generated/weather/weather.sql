@@ -3,7 +3,7 @@
 SELECT
   t.*,
   CASE
-    -- A cell that cannot be read gives no prediction.
+    -- A cell that cannot be read gives NULL, or fails the query.
     WHEN LOWER(CAST(t."windy" AS TEXT)) NOT IN ('true', 'false', '1', '0', '') THEN NULL
 
     WHEN t."outlook" = 'rainy' THEN CASE

@@ -96,6 +96,8 @@ class Dialect:
 
 # The literals take the column's type, and differ only as text. Planners fold it to a constant.
 IS_TEXT_BY_COERCION = "COALESCE('00', {cell}) <> '0'"
+# Numbers sort before all text. The plus spares trying '' as a number; typeof() is slower still.
+IS_TEXT_IN_SQLITE = "+{cell} >= ''"
 _LATERAL = "CROSS JOIN LATERAL (SELECT"
 _UNRUN = "Written from the vendor's documentation and parsed, but never run."
 
@@ -121,8 +123,7 @@ DIALECTS = {
         exact="{text} COLLATE BINARY",
         number="CAST({cell} AS REAL)",
         number_witness="SIGN({cell})",
-        # Numbers sort before all text, and this is quicker than typeof().
-        is_text="{cell} >= ''",
+        is_text=IS_TEXT_IN_SQLITE,
         malformed="SIGN({text}) IS NULL",
     ),
     "postgres": Dialect(
@@ -137,8 +138,7 @@ DIALECTS = {
         "THEN NULLIF(CAST({cell} AS FLOAT8), 'NaN') END",
         is_text="pg_typeof({cell}) <> ALL ('{{int2,int4,int8,float4,float8,numeric}}'::regtype[])",
         malformed="{text} !~ {pattern}",
-        # OFFSET keeps the planner from copying the expressions into every test.
-        reads_once=(_LATERAL, "OFFSET 0) AS v"),
+        reads_once=(_LATERAL, "OFFSET 0 /* so that each cell is read only once */) AS v"),
     ),
     "mysql": Dialect(
         "MySQL 8.0.17 and MariaDB 10.6 or newer. Run on MariaDB only.",

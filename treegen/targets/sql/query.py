@@ -42,6 +42,7 @@ def _render(tree: Tree, options: ExportOptions) -> str:
         joined=conditions.joined,
         margin=margin,
         guards=conditions.guards(tree.used_features, "NULL", margin + "  "),
+        reads_numbers=any(feature.type == "number" for feature in tree.used_features),
         steps=lines,
     )
     _check_size(dialect, len(text.encode()), is_view)

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from treegen.targets.sql.dialects import IS_TEXT_BY_COERCION, Dialect
+from treegen.targets.sql.dialects import IS_TEXT_BY_COERCION, IS_TEXT_IN_SQLITE, Dialect
 from treegen.targets.sql.literals import string
 from treegen.targets.sql.names import qualified
 from treegen.tree.features import BOOLEAN_WORDS, NUMBER_PATTERN, Feature
@@ -126,9 +126,10 @@ def _number_guard(dialect: Dialect, feature: Feature, cell: str, text: str) -> t
 
 def _sqlite_guard(dialect: Dialect, feature: Feature, cell: str, text: str) -> tuple[str, ...]:
     """Beside a cast to NUMERIC, SQLite converts text too, but only if all of it is a number."""
+    is_text = IS_TEXT_IN_SQLITE.format(cell=cell)
     if _is_clean(feature) and not feature.decimal_mark:
-        return (f"{cell} <> CAST({cell} AS NUMERIC)",)
-    guard = [f"typeof({cell}) = 'text'"]
+        return (f"{is_text} AND {cell} <> CAST({cell} AS NUMERIC)",)
+    guard = [is_text]
     if not _is_clean(feature):
         guard.append(_among(dialect, text, "NOT IN", ["", *feature.missing_markers]))
     if not feature.decimal_mark:
