@@ -159,3 +159,19 @@ def test_public_rule_tables_are_reproduced_closely(public_data, name):
 def test_alive_gives_survived_away(public_data, notes):
     treegen.build(public_data / "as-saved" / "titanic.csv", label="survived")
     assert "--ignore 'alive'" in notes.text
+
+
+@pytest.mark.parametrize("algorithm", ["auto", "cart"])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_limit_that_the_tree_meets_anyway_changes_nothing(algorithm, seed):
+    dataset = noisy(600, lambda p, q, r, s: p + q * r > 0.8, 0.2, seed)
+    free = grown(dataset, algorithm)
+    limited = grown(dataset, algorithm, max_leaves=len(free.leaves))
+    assert (limited.nodes, limited.validation) == (free.nodes, free.validation)
+
+
+def test_a_tight_limit_may_change_the_first_split(example_data):
+    tree = treegen.build(example_data / "penguins.csv", max_leaves=3)
+    leaves = [counts for key, counts in tree.nodes(data="counts") if not tree.out_degree(key)]
+    assert len(leaves) == 3
+    assert sum(map(max, leaves)) / 344 > 0.94

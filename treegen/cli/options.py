@@ -41,7 +41,7 @@ _OPTIONS = {
     "all_categorical": ("--all-categorical", "Treat every column as categories."),
     "algorithm": ("--algorithm", "auto is ID3 under 50 rows, else a validated, pruned tree."),
     "max_depth": ("--max-depth N", "At most N tests on any path."),
-    "max_leaves": ("--max-leaves N", "The best tree of at most N leaves."),
+    "max_leaves": ("--max-leaves N", "The best tree of at most N leaves; pruning may keep fewer."),
     "min_leaf": ("--min-leaf N", "At least N training rows in a leaf."),
     "prune": (" /--no-prune", "Keep the tree as it was grown."),
     "class_weight": ("--class-weight", "Let a rare class count as much as a common one."),

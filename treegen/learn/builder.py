@@ -61,13 +61,18 @@ class Builder:
         )
 
     def grow(
-        self, chosen: Flags | None = None, price: float = 0.0, skips: Sequence[Integers] = ()
+        self,
+        chosen: Flags | None = None,
+        price: float = 0.0,
+        skips: Sequence[Integers] = (),
+        max_leaves: int | None = None,
     ) -> Draft:
         """A greedy tree, less the splits that cannot save as many errors as a leaf's `price`.
 
         `skips` says, for the nodes of the first levels, how many of the best columns to pass over.
+        No split is made that a tree of `max_leaves` could not reach.
         """
-        growth, max_leaves = self.start(chosen), self.options.max_leaves
+        growth = self.start(chosen)
         validated = self.options.prune and self.algorithm.pruning == "validated"
         limits = (
             self.options.max_depth,

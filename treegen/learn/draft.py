@@ -73,6 +73,10 @@ class Draft:
     def leaves(self) -> int:
         return 1 + int(self.added_leaves.sum())
 
+    @property
+    def errors(self) -> float:
+        return float(self.nodes["errors"][~self.splits].sum())
+
     def bottom_up(self) -> Iterator[tuple[slice, Integers, slice, Integers]]:
         """Each level and its splits, then the level below and where their children start in it."""
         below = slice(0)

@@ -8,7 +8,7 @@ import numpy as np
 from treegen.learn import pruning, refinement
 from treegen.learn.algorithms import Algorithm
 from treegen.learn.builder import Builder, class_weights
-from treegen.learn.draft import Draft, Integers
+from treegen.learn.draft import Draft, Flags, Integers
 from treegen.learn.engine import Engine
 from treegen.learn.folds import fold_count, folds_for
 from treegen.learn.options import LearnOptions
@@ -39,7 +39,7 @@ def fit(dataset: Dataset, algorithm: Algorithm, options: LearnOptions, engine: E
     builder = Builder(dataset, algorithm, options, weights, engine, reusable=validates)
     if validates:
         return _validated(builder)
-    draft = builder.grow()
+    draft = builder.grow(max_leaves=options.max_leaves)
     if options.prune and algorithm.pruning == "pessimistic":
         draft = pruning.pessimistic(draft)
     return Fit(pruning.best_within(draft, options.max_leaves))
@@ -62,38 +62,51 @@ def _validates(dataset: Dataset, algorithm: Algorithm, options: LearnOptions) ->
 
 
 def _validated(builder: Builder) -> Fit:
-    dataset, engine, max_leaves = builder.dataset, builder.engine, builder.options.max_leaves
+    dataset, max_leaves = builder.dataset, builder.options.max_leaves
     folds = folds_for(dataset, builder.options.seed)
-    held = [np.flatnonzero(fold) for fold in folds.held]
-    prices = pruning.price_range(len(dataset.labels))
-    drafts = [builder.grow(~fold) for fold in folds.held]
-    trials = [
-        trial_of(draft, dataset, rows, engine) for draft, rows in zip(drafts, held, strict=True)
-    ]
-    curve = Curve(trials, prices * _FOLD_PRICE, builder.class_weights)
-    price = float(prices[best_price(curve, builder.algorithm.refined)])
 
-    trials = [
-        trial_of(_cut_back(builder, draft, price * _FOLD_PRICE), dataset, rows, engine)
-        for draft, rows in zip(drafts, held, strict=True)
-    ]
-    results = Results(trials, len(dataset.classes))
-    validation = results.validation(folds.method, curve.points())
-    skips = []
-    if builder.algorithm.refined and refinement.runners_up(dataset):
-        # Under a limit on leaves, runners-up are judged at the size that the tree will have.
-        too_low = (curve.leaves.mean(axis=0) > (max_leaves or math.inf)).sum()
-        judged_at = max(price, prices[max(too_low - 1, 0)])
-        skips = refinement.with_runners_up(builder, price, judged_at)
-    draft = builder.grow(price=price, skips=skips)
-    return Fit(_cut_back(builder, draft, price), validation, results.balanced_accuracy)
+    def trials(drafts: list[Draft]) -> list[Trial]:
+        return [
+            trial_of(draft, dataset, np.flatnonzero(held), builder.engine)
+            for draft, held in zip(drafts, folds.held, strict=True)
+        ]
+
+    prices = pruning.price_range(len(dataset.labels))
+    drafts = [builder.grow(~held) for held in folds.held]
+    curve = Curve(trials(drafts), prices * _FOLD_PRICE, builder.class_weights)
+    price = float(prices[best_price(curve, builder.algorithm.refined)])
+    drafts = [_cut_back(builder, draft, price * _FOLD_PRICE) for draft in drafts]
+    skips = refinement.with_runners_up(builder, price) if _runners_up(builder) else []
+    whole = _cut_back(builder, builder.grow(price=price, skips=skips), price)
+    # Last, so that a limit which the tree meets anyway changes nothing.
+    if max_leaves and whole.leaves > max_leaves:
+        whole = _within_limit(builder, whole, None, price)
+        drafts = [
+            _within_limit(builder, draft, ~held, price * _FOLD_PRICE)
+            for draft, held in zip(drafts, folds.held, strict=True)
+        ]
+    results = Results(trials(drafts), len(dataset.classes))
+    return Fit(whole, results.validation(folds.method, curve.points()), results.balanced_accuracy)
+
+
+def _runners_up(builder: Builder) -> int:
+    return refinement.runners_up(builder.dataset) * builder.algorithm.refined
 
 
 def _cut_back(builder: Builder, draft: Draft, price: float) -> Draft:
     draft = draft.pruned(pruning.cheapest(draft, draft.nodes["errors"] + price)[0])
-    if builder.algorithm.refined:
-        draft = refinement.raised(builder, draft, price)
-    return pruning.best_within(draft, builder.options.max_leaves)
+    return refinement.raised(builder, draft, price) if builder.algorithm.refined else draft
+
+
+def _within_limit(builder: Builder, draft: Draft, chosen: Flags | None, price: float) -> Draft:
+    """The best small tree may start with another column than the best large one does."""
+    max_leaves, drafts = builder.options.max_leaves, [draft]
+    if draft.leaves > (max_leaves or math.inf) and (tries := _runners_up(builder)):
+        for skipped in range(tries + 1):
+            other = builder.grow(chosen, price, [np.array([skipped])], max_leaves)
+            drafts.append(_cut_back(builder, other, price))
+    fitting = (pruning.best_within(each, max_leaves) for each in drafts)
+    return min(fitting, key=lambda each: round(each.errors + price * each.leaves, 6))
 
 
 def best_price(curve: Curve, lean: bool) -> int:
