@@ -13,9 +13,9 @@ from treegen.messages import TreegenError
 from treegen.targets.options import ExportOptions
 from treegen.targets.pictures.figure import Drawing
 from treegen.targets.pictures.graphviz import SVG_BOXES
-from treegen.targets.pictures.wrapping import LINE_WIDTH, width, wrap, wrap_group
+from treegen.targets.pictures.wrapping import LINE_WIDTH, wrap, wrap_group
 from treegen.tree.features import Feature
-from treegen.tree.wording import legible
+from treegen.tree.wording import legible, width
 
 needs_graphviz = pytest.mark.skipif(not shutil.which("dot"), reason="Graphviz is not installed")
 

@@ -12,7 +12,7 @@ from tests.tables.test_delimited import FORMS
 from tests.tables.test_sources import ARFF, FILES
 from tests.trees import Leaf, Split, at, make_tree
 from treegen.messages import TreegenError
-from treegen.tables import scoring
+from treegen.tables import checking, scored_files
 from treegen.tables.options import ReadOptions
 from treegen.tree.features import Feature
 
@@ -85,9 +85,9 @@ def test_damaged_files(tmp_path, count):
         how = {"proba": True, "rule_numbers": None, "unseen_null": True}
         for job, arguments, keywords in [
             (dataset_of, (io.BytesIO(content),), options),
-            (scoring.write_predictions, (TREE, io.BytesIO(content), reading, output), how),
-            (scoring.read_labelled, (io.BytesIO(content), TREE, reading), {}),
-            (scoring.raw_rows, (io.BytesIO(content), TREE, reading), {}),
+            (scored_files.write_predictions, (TREE, io.BytesIO(content), reading, output), how),
+            (checking.read_labelled, (io.BytesIO(content), TREE, reading), {}),
+            (checking.raw_rows, (io.BytesIO(content), TREE, reading), {}),
         ]:
             try:
                 job(*arguments, **keywords)

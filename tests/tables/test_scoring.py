@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from tests.tables.samples import as_csv, values_of
 from tests.trees import EXTREME_DOUBLES, Leaf, Split, at, make_tree, random_trees
 from treegen.messages import TreegenError
-from treegen.tables import delimited, scoring
+from treegen.tables import checking, delimited, scored_files, scoring
 from treegen.tables.options import ReadOptions
 from treegen.tree.features import Feature
 from treegen.tree.routing import Router
@@ -37,7 +37,9 @@ def size_tree(**how):
 def written(save, tmp_path):
     def written(content, name="out.csv", tree=TREE, **options):
         options = {"proba": False, "rule_numbers": None, "unseen_null": False, **options}
-        scoring.write_predictions(tree, save(content), ReadOptions(), tmp_path / name, **options)
+        scored_files.write_predictions(
+            tree, save(content), ReadOptions(), tmp_path / name, **options
+        )
         return tmp_path / name
 
     return written
@@ -161,7 +163,7 @@ def test_a_file_gets_the_answers_of_its_raw_cells(tree, rng, unseen_null):
 
 def test_labelled_rows_add_new_classes_after_the_known_ones(notes):
     content = "Y,code,size\nb,7,1\nA,NA,?\n,7,oops\n"
-    dataset = scoring.read_labelled(io.StringIO(content), TREE, ReadOptions())
+    dataset = checking.read_labelled(io.StringIO(content), TREE, ReadOptions())
     assert dataset.classes == ("a", "b", "c", "A")
     assert values_of(dataset) == {"code": ["7", "NA"], "size": [1, None], "y": ["b", "A"]}
     assert "Left out 1 row with no 'Y'" in notes.text
@@ -169,7 +171,7 @@ def test_labelled_rows_add_new_classes_after_the_known_ones(notes):
 
 def test_raw_rows_are_untrimmed_unless_generated_code_would_refuse_them(notes):
     def raw(content):
-        return scoring.raw_rows(io.StringIO(content), TREE, ReadOptions())
+        return checking.raw_rows(io.StringIO(content), TREE, ReadOptions())
 
     assert raw("size,CODE\n 5, 7\n,\n") == [{"code": " 7", "size": " 5"}, {"code": "", "size": ""}]
     [message] = notes.messages
@@ -193,7 +195,7 @@ def test_csv_output_passes_every_cell_through(written, monkeypatch):
 def test_standard_output_and_an_existing_prediction_column(save, capsysbinary):
     source = save("code,size,Prediction\n7,1,old\n")
     options = {"proba": False, "rule_numbers": None, "unseen_null": False}
-    scoring.write_predictions(TREE, source, ReadOptions(), None, **options)
+    scored_files.write_predictions(TREE, source, ReadOptions(), None, **options)
     assert capsysbinary.readouterr().out == b"code,size,Prediction,prediction_2\n7,1,old,c\n"
 
 

@@ -33,7 +33,7 @@ def export(tree: Graph, target: str = "text", **options: Unpack[ExportKeywords])
 @collection_paused()
 def rules(tree: Graph, *, unseen: Unseen = "majority") -> list[rule_making.Rule]:
     """The tree as IF/THEN rules, of which every row meets exactly one."""
-    return rule_making.rules(from_graph(tree), _is_null(unseen))
+    return rule_making.rules(from_graph(tree), ExportOptions(unseen=unseen).unseen_null)
 
 
 def explain(
@@ -45,11 +45,7 @@ def explain(
         raise TreegenError(
             f"explain takes one row, as a dict by column name, not {type(row).__name__}."
         )
-    return explanation.explain(from_graph(tree), row, _is_null(unseen))
-
-
-def _is_null(unseen: Unseen) -> bool:
-    return ExportOptions(unseen=unseen).unseen == "null"
+    return explanation.explain(from_graph(tree), row, ExportOptions(unseen=unseen).unseen_null)
 
 
 @collection_paused()

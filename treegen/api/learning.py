@@ -3,11 +3,12 @@
 from typing import Unpack
 
 from treegen.api.keywords import BuildKeywords, check_keywords
-from treegen.learn.evaluation import Evaluation, cross_validate, refuse_idle_options, score
+from treegen.learn.evaluation import cross_validate, refuse_idle_options, score
+from treegen.learn.figures import Evaluation
 from treegen.learn.learner import learn
 from treegen.learn.options import LearnOptions
+from treegen.tables.checking import read_labelled
 from treegen.tables.options import ColumnOptions, ReadOptions
-from treegen.tables.scoring import read_labelled
 from treegen.tables.training import read_dataset
 from treegen.tree.graph import Graph, from_graph, to_graph
 

@@ -26,4 +26,4 @@ def predict_proba(
 
 def _settings(options: PredictKeywords) -> tuple[ReadOptions, bool]:
     check_keywords(options, PredictKeywords)
-    return ReadOptions.pick(options), ExportOptions.pick(options).unseen == "null"
+    return ReadOptions.pick(options), ExportOptions.pick(options).unseen_null

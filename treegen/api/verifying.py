@@ -5,7 +5,7 @@ from typing import Unpack
 
 from treegen.api.keywords import VerifyKeywords, as_path, as_target, check_keywords
 from treegen.conformance.inputs import verify_inputs
-from treegen.conformance.verification import Verification
+from treegen.conformance.results import Verification
 from treegen.tables.options import ReadOptions
 from treegen.targets.options import ExportOptions
 from treegen.tree.graph import Graph, from_graph

@@ -5,8 +5,9 @@ from typing import Annotated
 
 from typer import Exit, Option
 
+from treegen.cli.delivery import deliver, protect
 from treegen.cli.options import Model, Table, source, with_groups
-from treegen.cli.outputs import Check, Output, Plan, Product, Targets, deliver, protect
+from treegen.cli.outputs import Check, Output, Plan, Product, Targets
 from treegen.cli.progress import progress_display
 from treegen.learn.options import LearnOptions
 from treegen.messages import TreegenError, note

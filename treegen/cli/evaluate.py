@@ -30,7 +30,7 @@ def evaluate(
     data = source(data_file, reading)
 
     from treegen.learn.evaluation import cross_validate, refuse_idle_options, score
-    from treegen.tables.scoring import read_labelled
+    from treegen.tables.checking import read_labelled
     from treegen.tables.training import read_dataset
 
     if model:

@@ -68,27 +68,24 @@ _OPTIONS = {
 }
 
 
-def option(group: type[Options], name: str) -> inspect.Parameter:
-    """The typer parameter for one field of an option group."""
+def declaration(name: str, metavar: str = "", **settings: Any) -> Any:
     spelling, help_text = _OPTIONS[name]
-    flags, _, metavar = spelling.partition(" ") if spelling[0] == "-" else (spelling, "", "")
+    flags, _, written = spelling.partition(" ") if spelling[0] == "-" else (spelling, "", "")
+    return Option(flags, metavar=metavar or written or None, help=help_text, **settings)
+
+
+def _parameter(group: type[Options], name: str) -> inspect.Parameter:
+    """The typer parameter for one field of an option group."""
     field = next(field for field in fields(group) if field.name == name)  # type: ignore[arg-type]
     kind: Any
     kind, default = (list[str], []) if field.default == () else (field.type, field.default)
     if words := tuple(filter(None, choices(kind))):
-        kind, metavar = Literal[words] | None, "|".join(words)
-    declaration = Option(
-        flags,
-        metavar=metavar or None,
-        help=help_text,
-        show_default=bool(words and default),
-        rich_help_panel=_PANELS[group],
+        kind = Literal[words] | None
+    declared = declaration(
+        name, "|".join(words), show_default=bool(words and default), rich_help_panel=_PANELS[group]
     )
     return inspect.Parameter(
-        name,
-        inspect.Parameter.KEYWORD_ONLY,
-        default=default,
-        annotation=Annotated[kind, declaration],
+        name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, declared]
     )
 
 
@@ -105,7 +102,7 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
         command(**own, **{name: group.pick(given) for name, group in groups.items()})
 
     offered = plain + [
-        option(group, name) for group in groups.values() for name in group.keywords()
+        _parameter(group, name) for group in groups.values() for name in group.keywords()
     ]
     expanded.__signature__ = inspect.Signature(offered)  # type: ignore[attr-defined]
     expanded.__annotations__ = {each.name: each.annotation for each in offered}

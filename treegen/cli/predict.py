@@ -6,8 +6,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from treegen.cli.options import Model, Table, source, with_groups
-from treegen.cli.outputs import protect
+from treegen.cli.delivery import protect
+from treegen.cli.options import Model, Table, declaration, source, with_groups
 from treegen.messages import TreegenError, quote, suggestion
 from treegen.tables.options import ReadOptions
 from treegen.targets.options import Unseen
@@ -15,14 +15,7 @@ from treegen.tree import storage
 from treegen.tree.features import NUMBER_PATTERN, Feature, Value
 from treegen.tree.model import Tree
 
-UnseenOption = Annotated[
-    Unseen,
-    Option(
-        "--unseen",
-        metavar="majority|null",
-        help="The answer for a category that training never saw.",
-    ),
-]
+UnseenOption = Annotated[Unseen, declaration("unseen", "majority|null")]
 
 
 @with_groups
@@ -48,7 +41,7 @@ def predict(
     tree, data = storage.load(model), source(data_file, reading)
     protect([model, data], [output])
 
-    from treegen.tables.scoring import write_predictions
+    from treegen.tables.scored_files import write_predictions
     from treegen.tree.rules import rule_numbers
 
     write_predictions(

@@ -5,7 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from treegen.conformance.databases import served_dialect
-from treegen.conformance.verification import Verification, verify
+from treegen.conformance.results import Verification
+from treegen.conformance.verification import verify
 from treegen.messages import TreegenError
 from treegen.tables.options import ReadOptions
 from treegen.targets.choices import target_of_file, warn_of_idle_options
@@ -36,7 +37,7 @@ def verify_inputs(
     warn_of_idle_options(targets, exporting)
     rows = []
     if data is not None or reading.query:
-        from treegen.tables.scoring import raw_rows
+        from treegen.tables.checking import raw_rows
 
         rows = raw_rows(data, tree, reading if reading.query else replace(reading, db=None))
     source = None if file is None else _read_source(file)

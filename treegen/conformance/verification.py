@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from treegen.conformance import cells, databases, programs
 from treegen.conformance.probes import Probes
+from treegen.conformance.results import Mismatch, Verification
 from treegen.conformance.runner import Answer, BrokenCode, RawRow, Runner
 from treegen.garbage import collection_paused
-from treegen.messages import TreegenError, counted, quote
+from treegen.messages import TreegenError, counted
 from treegen.targets import registry
 from treegen.targets.options import ExportOptions
 from treegen.tree.model import Tree
@@ -17,60 +18,6 @@ from treegen.tree.routing import Router
 
 # Code may divide counts in another order than the tree does.
 PROBABILITY_TOLERANCE = 1e-12
-MISMATCHES_SHOWN = 5
-
-
-@dataclass(frozen=True)
-class Mismatch:
-    row: RawRow
-    expected: Answer
-    actual: Answer
-
-    def __str__(self) -> str:
-        return (
-            f"  row:  {self.row!r}\n"
-            f"  tree: {_describe(self.expected)}\n"
-            f"  code: {_describe(self.actual)}"
-        )
-
-
-@dataclass(frozen=True)
-class Verification:
-    """True only if the code ran and gave the tree's answer for every row."""
-
-    target: str
-    engine: str
-    rows: int = 0
-    coverage: str = ""
-    compared_probabilities: bool = False
-    mismatches: tuple[Mismatch, ...] = ()
-    # Why the code was not run: an absent toolchain, or a compiler's errors.
-    problem: str | None = None
-    # Data rows that the tree answers, but that the default SQL dialect may and does leave NULL.
-    unscored: int = 0
-
-    def __bool__(self) -> bool:
-        return self.problem is None and not self.mismatches
-
-    def __str__(self) -> str:
-        if self.problem is not None:
-            return f"{self.target}: NOT VERIFIED. {self.problem}"
-        rows = counted(self.rows, "row")
-        if self.mismatches:
-            verdict = f"{self.target}: MISMATCH on {len(self.mismatches):,} of {rows}"
-            shown = "\n\n".join(map(str, self.mismatches[:MISMATCHES_SHOWN]))
-            return f"{verdict} ({self.engine}).\n{shown}"
-        compared = "labels and probabilities" if self.compared_probabilities else "labels"
-        lines = [
-            f"{self.target}: {compared} match the tree on {rows} ({self.engine}).",
-            f"  Covered {self.coverage}.",
-        ]
-        if self.unscored:
-            lines.append(
-                f"  But {counted(self.unscored, 'data row')} got NULL, for NaN or blank text in a "
-                "number column. Name your --dialect to score those too."
-            )
-        return "\n".join(lines)
 
 
 def find_runner(target: str, dialect: str = "default", db: str | None = None) -> Runner | None:
@@ -151,7 +98,7 @@ class _Judge:
     def __init__(self, tree: Tree, target: str, options: ExportOptions) -> None:
         self._tree = tree
         self._router = Router(tree)
-        self._unseen_null = options.unseen == "null"
+        self._unseen_null = options.unseen_null
         self._is_sql = target == "sql"
         self._is_portable_sql = self._is_sql and options.dialect == "default"
 
@@ -210,10 +157,3 @@ def _coverage(tree: Tree, probes: Probes, data_rows: int) -> str:
     if data_rows:
         parts.append(counted(data_rows, "data row"))
     return ", ".join(parts)
-
-
-def _describe(answer: Answer) -> str:
-    if answer.error is not None:
-        return f"error: {quote(answer.error, 200)}"
-    label = "no prediction" if answer.label is None else repr(answer.label)
-    return f"{label} {list(answer.probabilities)}" if answer.probabilities else label

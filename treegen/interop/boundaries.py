@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from treegen.interop.steps import Doubles
+from treegen.interop.signals import Doubles
 
 # A call to a fitted step costs about as much as this many values do, so each round tries as many.
 _VALUES_PER_ROUND = 4096

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from treegen.interop.boundaries import boundaries, knots
 from treegen.interop.fitted import FittedTree
-from treegen.interop.steps import UNSEEN, RawColumn, Signal, is_nan
+from treegen.interop.signals import UNSEEN, RawColumn, Signal, is_nan
 from treegen.messages import TreegenError, listing, quote
 from treegen.tree.features import Feature
 from treegen.tree.model import Condition, Range

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treegen.interop.boundaries import Splits
-from treegen.interop.steps import Doubles
+from treegen.interop.signals import Doubles
 from treegen.messages import TreegenError
 from treegen.tree.features import Value, plain
 from treegen.tree.model import Node

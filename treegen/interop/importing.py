@@ -17,10 +17,9 @@ from sklearn.utils.validation import check_is_fitted
 from treegen.interop.columns import CategoryColumn, NumberColumn, feature_of
 from treegen.interop.fitted import FittedTree
 from treegen.interop.naming import DEFAULT_LABEL, column_names
+from treegen.interop.signals import RawColumn, Signal
 from treegen.interop.steps import (
     NamedStep,
-    RawColumn,
-    Signal,
     check_supported,
     describe,
     flattened,

@@ -8,9 +8,9 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from copy import deepcopy
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cache, partial
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,48 +27,9 @@ from sklearn.preprocessing import (
     StandardScaler,
 )
 
+from treegen.interop.signals import UNSEEN, Cells, Doubles, Signal, as_doubles, is_nan
 from treegen.messages import TreegenError, quote
 from treegen.tree.features import plain
-
-# Doubles, or objects where cells may be text or None.
-Cells = NDArray[Any]
-Doubles = NDArray[np.float64]
-
-# Stands for every category that no encoder knows.
-UNSEEN = object()
-
-
-@dataclass(eq=False)
-class RawColumn:
-    """A column of the user's table, and the values of it that the steps single out."""
-
-    name: str
-    categories: list[Any] = field(default_factory=list)
-    # What imputers replace.
-    placeholders: list[Any] = field(default_factory=list)
-    # An encoder raises for a category that it does not know.
-    refuses_unseen: bool = False
-
-
-@dataclass(frozen=True)
-class Signal:
-    """One column at some point in the pipeline."""
-
-    column: RawColumn
-    # What scikit-learn holds the column as, which sets the precision of later arithmetic.
-    dtype: np.dtype[Any]
-    compute: Callable[[Cells], Cells] = np.asarray
-    # "raw": cells are as given, or filled in. "scaled": a monotonic function of those.
-    # "coded": the same for all cells that no step singles out.
-    stage: Literal["raw", "scaled", "coded"] = "raw"
-    sparse: bool = False
-
-    def then(self, function: Callable[[Cells], Cells], **changes: Any) -> "Signal":
-        return replace(self, compute=lambda cells: function(self.compute(cells)), **changes)
-
-    def as_tree_input(self, cells: Cells) -> Doubles:
-        return _numbers(self.compute(cells)).astype(np.float32).astype(np.float64)
-
 
 # A fitted step, and the name that its pipeline gives it.
 NamedStep = tuple[str, Any]
@@ -175,7 +136,7 @@ def _calculated(
 ) -> Signal:
     stage = "coded" if signal.stage == "coded" else "scaled"
     return signal.then(
-        lambda cells: _numbers(arithmetic(_numbers(cells))), stage=stage, dtype=dtype
+        lambda cells: as_doubles(arithmetic(as_doubles(cells))), stage=stage, dtype=dtype
     )
 
 
@@ -299,21 +260,9 @@ def _float_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
     return dtype if dtype.kind == "f" else np.dtype(np.float64)
 
 
-def is_nan(value: object) -> bool:
-    return isinstance(value, float | np.floating) and math.isnan(value)
-
-
 def _as_key(value: object) -> object:
     """A value that a dict can find: every NaN becomes the same object."""
     return math.nan if is_nan(value) else plain(value)
-
-
-def _numbers(cells: Cells) -> Doubles:
-    """Cells as doubles. Where scikit-learn would raise for text, they count as missing."""
-    try:
-        return cells.astype(np.float64)
-    except ValueError:
-        return np.array([math.nan if isinstance(cell, str) else cell for cell in cells], np.float64)
 
 
 _TRACERS: dict[type, Callable[[str, Any, list[Signal]], list[Signal]]] = {

@@ -18,8 +18,6 @@ from treegen.tables.options import ColumnOptions
 from treegen.tree.batch import stops
 from treegen.tree.model import ROOT, Tree
 
-__all__ = ["Evaluation", "cross_validate", "score"]
-
 
 def cross_validate(
     dataset: Dataset, options: LearnOptions, progress: Progress | None = None
@@ -45,8 +43,7 @@ def cross_validate(
 
 def score(tree: Tree, dataset: Dataset) -> Evaluation:
     """`dataset` has the tree's used features, and its classes followed by any new ones."""
-    columns = {f.name: column for f, column in zip(dataset.features, dataset.columns, strict=True)}
-    reached, positions = stops(tree, columns, len(dataset.labels))
+    reached, positions = stops(tree, dataset.by_name, len(dataset.labels))
     draft, numbers = _draft_of(tree)
     trials = [Trial(draft, dataset.labels, np.array([numbers[key] for key in reached])[positions])]
     results = Results(trials, len(dataset.classes))

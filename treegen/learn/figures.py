@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
-from treegen.learn.columns import aligned
+from treegen.learn.alignment import aligned
 from treegen.learn.trials import Results, share
 from treegen.messages import counted
 from treegen.tree.features import Value

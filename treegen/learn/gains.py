@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from treegen.learn.algorithms import ALGORITHMS
+from treegen.learn.alignment import aligned
 from treegen.learn.builder import Builder
-from treegen.learn.columns import aligned
 from treegen.learn.draft import Integers
 from treegen.learn.engine import Engine
 from treegen.learn.options import LearnOptions
@@ -40,8 +40,7 @@ def gains_report(dataset: Dataset, tree: Tree) -> str:
 
 def _rows_by_split(dataset: Dataset, tree: Tree) -> Iterator[tuple[int, Integers]]:
     """The root and every other split, with their rows."""
-    columns = {f.name: column for f, column in zip(dataset.features, dataset.columns, strict=True)}
-    reached, positions = stops(tree, columns, len(dataset.labels))
+    reached, positions = stops(tree, dataset.by_name, len(dataset.labels))
     leaf_of_row = np.array(reached)[positions]
     rows = leaf_of_row.argsort()
     leaves = leaf_of_row[rows]

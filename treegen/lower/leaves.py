@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from operator import attrgetter
 
 from treegen.tree.features import Value
-from treegen.tree.model import ROOT, Node, Tree
-from treegen.tree.outcomes import Outcome
+from treegen.tree.model import Node, Tree
+from treegen.tree.outcomes import Outcome, counts_behind
+from treegen.tree.wording import amount
 
 # Decimals longer than 0.25 read better as the fraction that they came from.
 _SHORT_DECIMAL = 4
@@ -49,7 +50,7 @@ def _shares(tree: Tree, outcome: Outcome) -> list[Share]:
         # Tied to within rounding.
         shares.sort(key=lambda share: share.label != outcome.prediction)
     if any(len(repr(share.probability)) > _SHORT_DECIMAL for share in shares):
-        total = round(outcome.rows or _rows_behind(tree, outcome.node))
+        total = round(outcome.rows or sum(counts_behind(tree, outcome.node)))
         for share in shares:
             rows = round(share.probability * total)
             if 0 < total < 2**31 and rows / total == share.probability:
@@ -57,18 +58,9 @@ def _shares(tree: Tree, outcome: Outcome) -> list[Share]:
     return shares
 
 
-def _rows_behind(tree: Tree, key: int) -> float:
-    """The rows that gave its probabilities to a node where none stopped."""
-    while key != ROOT and not any(tree.nodes[key].counts):
-        key = tree.parents[key]
-    return sum(tree.nodes[key].counts)
-
-
 def _remark(node: Node, outcome: Outcome) -> str:
     if outcome.rows:
-        agreeing, rows = (
-            f"{round(count, 2):,}".removesuffix(".0") for count in (outcome.agreeing, outcome.rows)
-        )
+        agreeing, rows = amount(outcome.agreeing), amount(outcome.rows)
         return f"{agreeing} of {rows} {'row' if rows == '1' else 'rows'}"
     if node.feature is None:
         return "no training rows"

@@ -125,15 +125,11 @@ class Coder:
         if not is_usable(value_type(values)):
             raise TreegenError(
                 f"{batch.title}, column {quote(self.name)} holds {value_type(values)} values, "
-                f"but the model needs {self._wanted} there."
+                f"but the model needs {self.feature.wanted} there."
             )
 
-    @property
-    def _wanted(self) -> str:
-        return {"text": "text", "number": "a number", "boolean": "true or false"}[self.feature.type]
-
     def _refusal(self, batch: Batch, index: int) -> TreegenError:
-        problem = f"is not {self._wanted}. Correct it, or leave the cell empty."
+        problem = f"is not {self.feature.wanted}. Correct it, or leave the cell empty."
         return batch.refusal(self.name, index, problem)
 
     def report_trimming(self) -> None:

@@ -3,8 +3,8 @@
 from treegen.messages import TreegenError
 from treegen.tables.connections import connect, reason
 from treegen.tables.header import column_names
-from treegen.tables.objects import value_cells
 from treegen.tables.table import Table, table_in_memory
+from treegen.tables.values import value_cells
 
 _TITLE = "The query's result"
 _READ_ONLY = {

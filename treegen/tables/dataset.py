@@ -25,6 +25,10 @@ class Dataset:
     # A weight per class from the caller, in place of the option `class_weight`.
     class_weights: tuple[float, ...] | None = None
 
+    @property
+    def by_name(self) -> dict[str, Column]:
+        return {f.name: column for f, column in zip(self.features, self.columns, strict=True)}
+
     def take(self, rows: NDArray[np.intp]) -> "Dataset":
         columns = tuple(column[rows] for column in self.columns)
         return replace(self, labels=self.labels[rows], columns=columns)

@@ -23,99 +23,15 @@ from treegen.tables.chunks import parse_chunk
 from treegen.tables.header import SAMPLE_ROWS, Layout, find_layout
 from treegen.tables.notation import PADDING, convention_of
 from treegen.tables.options import ReadOptions
+from treegen.tables.records import SAMPLE_BYTES, Cursor, Text, whole_lines
 from treegen.tables.streams import Stream, first_bytes
 from treegen.tables.table import Batch, Cells, RowNumbers, Table
 
 CHUNK_BYTES = 4 * limits.MEGABYTE
-_SAMPLE_BYTES = 64 * 1024
 _DETECTION_CHARACTERS = 4096
 _DELIMITERS = ",;\t|"
 _DELIMITER_WORDS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _DECLARATION = re.compile(rb'"?sep=([ -~\t])"?[^\w\r\n]*(\r\n?|\n)', re.IGNORECASE)
-# A Markdown code fence that was copied along with the table, or the end-of-file mark of DOS.
-_NO_ROW = re.compile(r"```\w*|\x1a")
-
-
-@dataclass
-class _Cursor:
-    """The start of a row: its offset, and how many lines and rows come before it."""
-
-    offset: int = 0
-    line: int = 0
-    row: int = 0
-
-
-@dataclass(frozen=True)
-class _Text:
-    title: str
-    stream: Stream
-    delimiter: str
-    # For aligned columns, and for `a, "b"`, where Arrow would take the quotes for text.
-    skips_spaces: bool
-
-    def records(self, cursor: _Cursor) -> Iterator[tuple[int, list[str]]]:
-        """Each row from the cursor on, with its first line. Moves the cursor past the row."""
-        lines: list[str] = []
-        start = cursor.offset
-
-        def feed() -> Iterator[str]:
-            for line in _lines(self.title, self.stream, cursor):
-                lines.append(line)
-                if cursor.offset - start > limits.ROW_BYTES:
-                    break
-                yield line
-            if lines:
-                raise self._unclosed(cursor.line - len(lines) + 1)
-
-        reader = csv.reader(feed(), delimiter=self.delimiter, skipinitialspace=self.skips_spaces)
-        for record in reader:
-            first_line = cursor.line - len(lines) + 1
-            if len(lines) > 1 and not re.fullmatch(self.sound_row, "".join(lines)):
-                raise self._unclosed(first_line)
-            lines.clear()
-            start = cursor.offset
-            cursor.row += 1
-            yield first_line, [] if len(record) == 1 and _NO_ROW.fullmatch(record[0]) else record
-
-    @property
-    def sound_row(self) -> str:
-        """Two stray quotes pair up and swallow the rows between. Text follows the second."""
-        delimiter = f"\\x{ord(self.delimiter):02x}"
-        quoted = f' *"[^"]*+(?:""[^"]*+)*+" *?(?![^\r\n{delimiter}])'
-        cell = f'(?>{quoted}|(?!")[^\r\n{delimiter}]*)'
-        return f"{cell}(?:{delimiter}{cell})*(?:\r\n|\r|\n|$)"
-
-    def _unclosed(self, line: int) -> TreegenError:
-        return TreegenError(
-            f"{self.title}, line {line} has an unclosed quote. "
-            'Close it, and write a quote inside a quoted cell as "".'
-        )
-
-
-def _lines(title: str, stream: Stream, cursor: _Cursor) -> Iterator[str]:
-    while piece := _whole_lines(title, stream, cursor, _SAMPLE_BYTES):
-        for line in piece.splitlines(keepends=True):
-            cursor.offset += len(line)
-            cursor.line += 1
-            yield line.decode()
-
-
-def _whole_lines(title: str, stream: Stream, cursor: _Cursor, size: int) -> bytes:
-    """About `size` bytes from the cursor on, up to the end of a line."""
-    while True:
-        stream.seek(cursor.offset)
-        piece = stream.read(size)
-        if len(piece) < size:
-            return piece
-        # A last CR may be half of a CRLF.
-        if end := piece.rfind(b"\n") + 1 or piece.rfind(b"\r", 0, -1) + 1:
-            return piece[:end]
-        if size >= limits.ROW_BYTES:
-            raise TreegenError(
-                f"{title}, line {cursor.line + 1} is longer than the limit of "
-                f"{limits.ROW_BYTES // limits.MEGABYTE} MB for a row and its cells."
-            )
-        size = min(size * 4, limits.ROW_BYTES)
 
 
 def open_delimited(
@@ -124,20 +40,20 @@ def open_delimited(
     """`stream` holds valid UTF-8."""
     cleanup.callback(csv.field_size_limit, csv.field_size_limit(2 * limits.ROW_BYTES))
     opening = first_bytes(stream, 200)
-    start = _Cursor(len(BOM_UTF8) if opening.startswith(BOM_UTF8) else 0)
+    start = Cursor(len(BOM_UTF8) if opening.startswith(BOM_UTF8) else 0)
     if declared := _DECLARATION.match(opening, start.offset):
-        start = _Cursor(declared.end(), 1, 1)
-    head = _whole_lines(title, stream, start, _SAMPLE_BYTES).decode()
+        start = Cursor(declared.end(), 1, 1)
+    head = whole_lines(title, stream, start, SAMPLE_BYTES).decode()
     delimiter = _checked(reading.delimiter or (declared and declared[1].decode()) or _detect(head))
     unquoted = re.sub(f'(?<![^\r\n{re.escape(delimiter)}])"[^"]*(?:""[^"]*)*"', "x", head)
     spaced_quotes = f'{delimiter} "' in re.sub(" +", " ", unquoted)
-    text = _Text(title, stream, delimiter, spaced_quotes or delimiter == " ")
+    text = Text(title, stream, delimiter, spaced_quotes or delimiter == " ")
 
     sample: list[list[str]] = [[]] * start.row
     cursor = replace(start)
     for _, record in islice(text.records(cursor), SAMPLE_ROWS):
         sample.append(record)
-        if cursor.offset > _SAMPLE_BYTES and len(sample) > 20:
+        if cursor.offset > SAMPLE_BYTES and len(sample) > 20:
             break
     layout = find_layout(title, sample, reading, expected)
     for _ in islice(text.records(start), layout.skipped - start.row):
@@ -146,7 +62,7 @@ def open_delimited(
     if not reading.delimiter and not declared:
         _refuse_other_delimiter(title, sample[: layout.skipped][:-1], data)
     lengths = Counter(map(len, data)) or {len(layout.names): 0}
-    tail = stream.seek(max(stream.seek(0, io.SEEK_END) - _SAMPLE_BYTES, 0))
+    tail = stream.seek(max(stream.seek(0, io.SEEK_END) - SAMPLE_BYTES, 0))
     end = tail + len(stream.read().rstrip(b"\r\n"))
     body = _Body(text, layout, start, max(lengths, key=lengths.__getitem__), end)
     convention = convention_of(data, delimiter)
@@ -184,9 +100,9 @@ def _checked(delimiter: str) -> str:
 class _Body:
     """The rows below the header."""
 
-    text: _Text
+    text: Text
     layout: Layout
-    start: _Cursor
+    start: Cursor
     # The cells in a usual row: one per name, and any trailing empty ones.
     length: int
     # The offset of the line breaks that end the file.
@@ -202,7 +118,7 @@ class _Body:
         text, cursor, width = self.text, replace(self.start), len(self.layout.names)
         # Each chunk of a wide table costs an array per column.
         size = CHUNK_BYTES * min(1 + width // 100, 8)
-        while chunk := _whole_lines(text.title, text.stream, cursor, size):
+        while chunk := whole_lines(text.title, text.stream, cursor, size):
             if not text.skips_spaces and (
                 parsed := parse_chunk(chunk, text.delimiter, self.length, width, positions)
             ):
@@ -216,7 +132,7 @@ class _Body:
             yield self._parse_slowly(cursor, 0, positions)
 
     def _parse_slowly(
-        self, cursor: _Cursor, end: int, positions: list[int]
+        self, cursor: Cursor, end: int, positions: list[int]
     ) -> tuple[list[pa.ChunkedArray], RowNumbers]:
         width = len(self.layout.names)
         records, rows = [], []

@@ -7,9 +7,10 @@ from typing import Any
 
 from treegen.messages import TreegenError, listing, quote
 from treegen.tables.header import column_names
-from treegen.tables.objects import open_records, value_cells
+from treegen.tables.objects import open_records
 from treegen.tables.streams import Stream
 from treegen.tables.table import Table, table_in_memory
+from treegen.tables.values import value_cells
 
 _SPACE = re.compile(r"\s*")
 _DECLARATION = re.compile(r"^[ \t]*(@relation|@attribute)[ \t]+(.*?)[ \t]*$", re.I | re.M)

@@ -1,14 +1,8 @@
 """Tables that are Python objects: data frames, Arrow tables and lists of dicts."""
 
-import datetime
-import json
-import math
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
-from decimal import Decimal
-from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -19,11 +13,10 @@ from treegen.messages import TreegenError, quote
 from treegen.tables import arrays
 from treegen.tables.header import column_names
 from treegen.tables.table import Cells, Table, table_in_memory
-from treegen.tree.labels import show
+from treegen.tables.values import chunked, value_cells
 
 _TITLE = "The table"
 _SAMPLE = 1000
-_LEFT_TO_ARROW = (datetime.date, datetime.time, datetime.timedelta, Decimal, bytes)
 
 
 def open_object(data: Any) -> Table:
@@ -84,16 +77,12 @@ def arrow_cells(column: pa.ChunkedArray) -> Cells:
     return Cells(column)
 
 
-def _chunked(array: pa.Array | pa.ChunkedArray) -> pa.ChunkedArray:
-    return array if isinstance(array, pa.ChunkedArray) else pa.chunked_array([array])
-
-
 def _series_cells(series: Any) -> Cells:
     dtype = series.dtype
     if isinstance(dtype, np.dtype) and dtype.kind in "fiu" and dtype.isnative:
         # NaN stays in place, so that no copy is made.
         values = series.to_numpy(np.float64 if dtype.itemsize > 8 else None)
-        return arrow_cells(_chunked(arrays.from_numpy(values)))
+        return arrow_cells(chunked(arrays.from_numpy(values)))
     is_object = isinstance(dtype, np.dtype) and dtype.kind == "O"
     if is_object or getattr(dtype, "storage", None) == "python":
         return _object_cells(np.asarray(series.array, object))
@@ -101,7 +90,7 @@ def _series_cells(series: Any) -> Cells:
         # The ranges that pandas.cut makes.
         series = series.cat.rename_categories(str)
     try:
-        return arrow_cells(_chunked(pa.array(series)))
+        return arrow_cells(chunked(pa.array(series)))
     except (pa.ArrowException, TypeError, OverflowError):
         return value_cells(series.tolist())
 
@@ -117,75 +106,8 @@ def _object_cells(objects: NDArray[np.object_]) -> Cells:
         if cells.written or not arrays.is_text(cells.values.type):
             return replace(cells, values=cells.values.take(indices))
         coded = pa.DictionaryArray.from_arrays(indices, cells.values.chunk(0), safe=False)
-        return Cells(_chunked(coded))
+        return Cells(chunked(coded))
     try:
-        return Cells(_chunked(pa.array(objects, pa.string(), from_pandas=True)))
+        return Cells(chunked(pa.array(objects, pa.string(), from_pandas=True)))
     except (pa.ArrowException, TypeError):
         return value_cells(objects.tolist())
-
-
-def value_cells(values: Sequence[Any]) -> Cells:
-    """Python values as a column. A mixture of types is read as the text of a CSV file would be."""
-    kinds = set(map(type, values)) - {type(None)}
-    if not kinds <= {str, int, float, bool} or (float in kinds and len(kinds) > 1):
-        values = list(map(_plain, values))
-        kinds = set(map(type, values)) - {type(None)}
-    if len(kinds) == 1 and all(issubclass(kind, _LEFT_TO_ARROW) for kind in kinds):
-        with suppress(pa.ArrowException, TypeError, OverflowError):
-            return Cells(_chunked(pa.array(values)))
-    if kinds & {dict, list, tuple}:
-        # No feature, but `predict` passes it through.
-        nested = arrays.from_values([None if v is None else as_json(v) for v in values])
-        return Cells(_chunked(pa.ExtensionArray.from_storage(pa.json_(), nested)))
-    if kinds <= {int, float, Decimal} and kinds not in (set(), {int}, {float}):
-        # By way of text, a huge integer becomes infinite instead of raising.
-        kinds, values = {float}, [None if v is None else float(str(v)) for v in values]
-    too_long = kinds == {int} and any(abs(value or 0) >= 2**63 for value in values)
-    if len(kinds) == 1 and kinds <= {str, int, float, bool} and not too_long:
-        return Cells(_chunked(arrays.from_values(values)))
-    texts = [None if value is None else as_text(value) for value in values]
-    return Cells(_chunked(arrays.from_values(texts)), written=True)
-
-
-def _plain(value: Any) -> Any:
-    """A NumPy or other stand-in as the built-in value, and every kind of null as None."""
-    if type(value) is float:
-        return None if math.isnan(value) else value
-    if value is None or type(value) in (str, int, bool):
-        return value
-    if isinstance(value, np.bool_):
-        return bool(value)
-    if isinstance(value, str):
-        return "".join(value)
-    if isinstance(value, np.timedelta64 | np.datetime64):
-        return value.astype(f"{value.dtype.char}8[us]").item()
-    if isinstance(value, np.ndarray):
-        return value.tolist()
-    if isinstance(value, Decimal):
-        return None if value.is_nan() else value
-    if isinstance(value, Integral):
-        return int(value)
-    if isinstance(value, Real):
-        return None if math.isnan(value) else float(value)
-    return None if type(value).__name__ in ("NAType", "NaTType") else value
-
-
-def as_text(value: Any) -> str:
-    """A value as a CSV file would hold it."""
-    if isinstance(value, dict | list | tuple):
-        return as_json(value)
-    return value.hex() if isinstance(value, bytes) else show(value)
-
-
-def as_json(value: Any) -> str:
-    text = _encode(value)
-    if "NaN" in text or "Infinity" in text:
-        # Python writes these words, at any depth, but JSON does not have them.
-        return _encode(_decode_finite(text))
-    return text
-
-
-_encode = json.JSONEncoder(ensure_ascii=False, default=as_text, skipkeys=True).encode
-_decode_finite = json.JSONDecoder(
-    parse_constant={"Infinity": "inf", "-Infinity": "-inf"}.get
-).decode

@@ -15,10 +15,10 @@ from treegen.messages import TreegenError, listing, quote, suggestion, warn
 from treegen.tables import arrays, limits
 from treegen.tables.header import SAMPLE_ROWS, find_layout, folded
 from treegen.tables.notation import PADDING, convention_of
-from treegen.tables.objects import as_text, value_cells
 from treegen.tables.options import ReadOptions
 from treegen.tables.streams import Stream
 from treegen.tables.table import Cells, Table, table_in_memory
+from treegen.tables.values import as_text, value_cells
 
 # A cell that is not merely formatted.
 _FILLED_CELL = re.compile(rb"""\br=["']([A-Za-z]{1,7})([0-9]{1,12})["'][^<>]*+(?<!/)>""")

@@ -18,7 +18,7 @@ from treegen.tables import arrays, numerals
 from treegen.tables.arrays import value_type
 from treegen.tables.columns import is_number, is_usable
 from treegen.tables.notation import NUMBER
-from treegen.tables.objects import as_json, as_text
+from treegen.tables.values import as_json, as_text
 
 Columns = Sequence[pa.ChunkedArray]
 Write = Callable[[Columns], None]

@@ -41,7 +41,7 @@ def captions(
         branch = None
         if parent is not None:
             branch = _branch(tree.nodes[parent], key, usable.get(parent, {}), unseen_null)
-        agreeing = None if node.branches else node.counts[tree.class_positions[node.prediction]]
+        agreeing = None if node.branches else tree.agreeing(node)
         stopping = usable.get(key, {}).get(None)
         yield Caption(
             key,

@@ -30,3 +30,7 @@ class ExportOptions(Options):
         super().__post_init__()
         # Targets tell False from None by identity, which numpy's booleans would fail.
         object.__setattr__(self, "proba", None if self.proba is None else bool(self.proba))
+
+    @property
+    def unseen_null(self) -> bool:
+        return self.unseen == "null"

@@ -18,8 +18,7 @@ _LINE_WIDTH = 100
 
 
 def _text(tree: Tree, options: ExportOptions) -> str:
-    unseen_null = options.unseen == "null"
-    root, *nodes = captions(tree, unseen_null)
+    root, *nodes = captions(tree, options.unseen_null)
     return render(
         "text/tree.txt.j2",
         options.template,
@@ -28,7 +27,7 @@ def _text(tree: Tree, options: ExportOptions) -> str:
         nodes=nodes,
         any_routes=any(node.branch and node.branch.also for node in nodes),
         any_stops=root.stops or any(node.stops for node in nodes),
-        unseen_null=unseen_null,
+        unseen_null=options.unseen_null,
     )
 
 

@@ -39,13 +39,13 @@ def _context(tree: Tree, options: ExportOptions, found: list[Rule]) -> dict[str,
         "label": legible(tree.label),
         "rules": found,
         "training_rows": support(sum(tree.nodes[ROOT].counts)),
-        "unseen_null": options.unseen == "null",
-        "glossary": glossary(found, options.unseen == "null"),
+        "unseen_null": options.unseen_null,
+        "glossary": glossary(found, options.unseen_null),
     }
 
 
 def _text(tree: Tree, options: ExportOptions) -> str:
-    found = rules(tree, options.unseen == "null")
+    found = rules(tree, options.unseen_null)
     return render("rules/rules.txt.j2", options.template, **_context(tree, options, found))
 
 
@@ -62,7 +62,7 @@ def _headings(tree: Tree) -> list[str]:
 
 
 def _markdown(tree: Tree, options: ExportOptions) -> str:
-    found = rules(tree, options.unseen == "null")
+    found = rules(tree, options.unseen_null)
     escape = cache(lambda text: _MARKUP.sub(r"\\\g<0>", text))
     headings = list(map(escape, _headings(tree)))
     spread = len(tree.used_features) <= _MARKDOWN_COLUMNS
@@ -86,7 +86,7 @@ def _markdown(tree: Tree, options: ExportOptions) -> str:
 
 
 def _csv(tree: Tree, options: ExportOptions) -> str:
-    found = rules(tree, options.unseen == "null")
+    found = rules(tree, options.unseen_null)
     heading, *lines = _csv_lines(tree, found)
     return render(
         "rules-csv/rules.csv.j2",

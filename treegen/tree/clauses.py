@@ -69,6 +69,14 @@ class Clause:
         return (value in self.values) != self.negated
 
     @property
+    def taken(self) -> tuple[Value, ...]:
+        """The feature's categories that the rule takes."""
+        if not self.negated:
+            return self.values
+        excluded = set(self.values)
+        return tuple(value for value in self.feature.codes if value not in excluded)
+
+    @property
     def takes_nothing(self) -> bool:
         return not (self.span or self._known or self.other or self.missing)
 
@@ -95,12 +103,8 @@ class Clause:
         if not self._known:
             state = also.replace("other", "any other value").replace("/", " or ")
             return Words(f"{name} is {state}", f"({also})")
-        if not self.negated:
-            return category_words(self.feature, self.values, also)
-        if self._known <= max(_SHORT_LIST, len(self.values)) or not self.values:
-            excluded = set(self.values)
-            taken = tuple(value for value in self.feature.codes if value not in excluded)
-            return category_words(self.feature, taken, also)
+        if not (self.negated and self.values) or self._known <= max(_SHORT_LIST, len(self.values)):
+            return category_words(self.feature, self.taken, also)
         test = f"not in ({', '.join(members(self.values))})"
         return Words(f"{name} {test}", test, extras(False, self.missing))
 

@@ -10,7 +10,7 @@ from treegen.tree.model import Node, Tree
 from treegen.tree.outcomes import outcome
 from treegen.tree.routing import Router
 from treegen.tree.rules import rule_numbers
-from treegen.tree.wording import legible, members
+from treegen.tree.wording import amount, legible, members
 
 
 @dataclass(frozen=True)
@@ -63,15 +63,14 @@ def explain(tree: Tree, cells: Mapping[str, object], unseen_null: bool = False) 
             return Explanation(tuple(steps), tree.label)
         steps.append(Step(key, name, value, _describe(node, node.feature, value, child)))
     end = outcome(tree, path[-1])
-    counts = tree.nodes[end.node].counts
-    agreeing = round(counts[tree.class_positions[end.prediction]], 2)
+    last = tree.nodes[end.node]
     return Explanation(
         tuple(steps),
         tree.label,
         end.prediction,
         dict(zip(tree.classes, end.probabilities, strict=True)),
         rule_numbers(tree)[end.node],
-        f"{agreeing:,} of {counted(sum(counts), 'training row')}",
+        f"{amount(tree.agreeing(last))} of {counted(sum(last.counts), 'training row')}",
     )
 
 

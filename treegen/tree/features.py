@@ -48,6 +48,11 @@ class Feature:
         """The position of each known category."""
         return {value: code for code, value in enumerate(self.categories or ())}
 
+    @property
+    def wanted(self) -> str:
+        """What a cell must be, for messages."""
+        return {"text": "text", "number": "a number", "boolean": "true or false"}[self.type]
+
     def read(self, cell: object) -> Value | None:
         """The value that generated code must see in a raw cell; None where it is missing."""
         if isinstance(cell, str):
@@ -80,5 +85,4 @@ class Feature:
         raise self._refusal(cell)
 
     def _refusal(self, cell: object) -> TreegenError:
-        wanted = {"text": "text", "number": "a number", "boolean": "true or false"}[self.type]
-        return TreegenError(f"Column {quote(self.name)} needs {wanted}, not {quote(cell)}.")
+        return TreegenError(f"Column {quote(self.name)} needs {self.wanted}, not {quote(cell)}.")

@@ -69,6 +69,10 @@ class Tree:
     learning: Mapping[str, Value | None] = field(default_factory=dict)
     validation: Validation | None = None
 
+    def agreeing(self, node: Node) -> float:
+        """The node's training rows that have its predicted class."""
+        return node.counts[self.class_positions[node.prediction]]
+
     @cached_property
     def leaves(self) -> list[int]:
         return [key for key, node in self.nodes.items() if not node.branches]

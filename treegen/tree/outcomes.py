@@ -29,13 +29,17 @@ def majority(weights: Sequence[float]) -> int:
     return next(position for position, weight in enumerate(weights) if weight >= floor)
 
 
+def counts_behind(tree: Tree, key: int) -> Sequence[float]:
+    """The rows that give a node its probabilities: its own, or else the nearest ancestor's."""
+    while key != ROOT and not any(tree.nodes[key].counts):
+        key = tree.parents[key]
+    return tree.nodes[key].counts
+
+
 def outcome(tree: Tree, key: int) -> Outcome:
     node = tree.nodes[key]
     position = tree.class_positions[node.prediction]
-    source = key
-    while source != ROOT and not any(tree.nodes[source].counts):
-        source = tree.parents[source]
-    weights = tree.nodes[source].counts
+    weights = counts_behind(tree, key)
     if tree.class_weights:
         weights = list(map(mul, weights, tree.class_weights))
     total = sum(weights)

@@ -76,7 +76,7 @@ def rules(tree: Tree, unseen_null: bool = False) -> list[Rule]:
             continue
         node = tree.nodes[nodes[0]]
         rows = 0 if node.branches else sum(node.counts)
-        agreeing = 0 if node.branches else node.counts[tree.class_positions[node.prediction]]
+        agreeing = 0 if node.branches else tree.agreeing(node)
         found.append(Rule(number, conditions, node.prediction, rows, agreeing, tree.label))
     return found
 

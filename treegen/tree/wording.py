@@ -1,6 +1,7 @@
 """Users' text and counts, as outlines, rules and pictures show them."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 from treegen.tree.features import Value
@@ -29,6 +30,13 @@ def _quoted(text: str) -> str:
         return '\\"' if match[0] == '"' else match[0].encode("unicode_escape").decode()
 
     return f'"{_ESCAPED.sub(escape, text)}"'
+
+
+def width(text: str) -> int:
+    """In Latin letters. A Chinese character is as wide as two."""
+    if text.isascii():
+        return len(text)
+    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)
 
 
 def amount(count: float) -> str:

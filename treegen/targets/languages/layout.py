@@ -1,8 +1,9 @@
 """Breaks a line that is too long, in the ways that people and formatters do."""
 
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+
+from treegen.tree.wording import width
 
 # A longer list is packed several items to a line.
 _MOST_LINES = 7
@@ -20,8 +21,7 @@ class Layout:
     trailing_operators: bool = False
 
     def fits(self, line: str) -> bool:
-        wide = 0 if line.isascii() else sum(unicodedata.east_asian_width(c) in "WF" for c in line)
-        return len(line) + wide <= self.width
+        return width(line) <= self.width
 
     def chain(self, pad: str, head: str, items: Sequence[str], operator: str, tail: str) -> str:
         """Items joined by an operator; if they do not fit, one to a line."""

@@ -63,7 +63,7 @@ def _render(spec: type[Language], tree: Tree, options: ExportOptions) -> str:
     kind = label_kind(spec, tree)
     language = spec(model_name(spec, tree, options), kind, options.unicode)
     package = package_name(spec, options)
-    proba, nullable = options.proba is not False, options.unseen == "null"
+    proba, nullable = options.proba is not False, options.unseen_null
     program = plan_program(tree, language.conventions, proba, nullable)
     labels = {label: language.label(label) for label in tree.classes}
 

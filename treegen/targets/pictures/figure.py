@@ -91,7 +91,7 @@ class Drawing:
     def __init__(self, tree: Tree, options: ExportOptions) -> None:
         self._tree = tree
         self._depth = options.draw_depth
-        self._unseen_null = options.unseen == "null"
+        self._unseen_null = options.unseen_null
         self._rules = rule_numbers(tree)
         self._leaves = Counter(tree.leaves)
         for key in reversed(tree.nodes):

@@ -8,10 +8,10 @@ from itertools import accumulate, pairwise
 from treegen.messages import TreegenError
 from treegen.targets.options import ExportOptions
 from treegen.targets.pictures.figure import Box, Drawing, Figure
-from treegen.targets.pictures.wrapping import width
 from treegen.targets.registry import Target
 from treegen.targets.rendering import render
 from treegen.tree.model import Tree
+from treegen.tree.wording import width
 
 # With more boxes than these, nobody could find their way in the picture.
 SVG_BOXES = 1000

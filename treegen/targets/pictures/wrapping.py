@@ -1,19 +1,15 @@
 """Fits labels into a few short lines."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
+
+from treegen.tree.wording import width
 
 LINE_WIDTH = 32
 _MOST_LINES = 6
 # A group is wrapped sooner than a value is broken.
 _GROUP_WIDTH = 22
 _MOST_LINES_OF_A_VALUE = 3
-
-
-def width(text: str) -> int:
-    """In Latin letters. A Chinese character is as wide as two."""
-    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)
 
 
 def wrap(text: str) -> list[str]:

@@ -20,7 +20,7 @@ def node_records(tree: Tree, options: ExportOptions) -> list[Record]:
     depth = options.draw_depth
     visible = visible_nodes(tree, depth, _NODES_AT_FIRST if depth is None else None)
     records = []
-    for caption in captions(tree, options.unseen == "null"):
+    for caption in captions(tree, options.unseen_null):
         node = tree.nodes[caption.id]
         record: Record = {
             "parent": None if caption.parent is None else positions[caption.parent],

@@ -18,7 +18,7 @@ from treegen.tree.wording import amount, legible, percent
 
 
 def _page(tree: Tree, options: ExportOptions) -> str:
-    unseen_null = options.unseen == "null"
+    unseen_null = options.unseen_null
     found = rules(tree, unseen_null)
     importance = importances(tree)
     used = sorted(tree.used_features, key=lambda feature: -importance[feature.name])

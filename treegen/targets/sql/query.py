@@ -23,7 +23,7 @@ def _render(tree: Tree, options: ExportOptions) -> str:
             "Use --sql-form select or view."
         )
     conditions = Conditions(dialect, tree.used_features, joins=not is_bare, leaves=len(tree.leaves))
-    root = lower(tree, answers.identity, options.unseen == "null")
+    root = lower(tree, answers.identity, options.unseen_null)
     margin = "" if is_bare or answers.in_table else "  "
     lines = list(steps(root, conditions, answers.result, margin))
     text = render(

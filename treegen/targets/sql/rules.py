@@ -26,10 +26,8 @@ class Segment(NamedTuple):
 
 
 def _checks(clause: Clause) -> Iterator[Check]:
-    feature, missing, values = clause.feature, clause.missing, clause.values
-    if clause.negated and not clause.other:
-        excluded = set(values)
-        values = tuple(value for value in feature.codes if value not in excluded)
+    feature, missing = clause.feature, clause.missing
+    values = clause.values if clause.other else clause.taken
     if clause.span == Range() or (clause.other and not values):
         if not missing:
             yield Check(feature, "present", False)
@@ -73,9 +71,7 @@ def _render(tree: Tree, options: ExportOptions) -> str:
         form=options.sql_form,
         label=for_comment(tree.label),
         table=qualified(dialect, table_parts(tree, options)),
-        rules=[
-            _segment(rule, conditions, view(rule)) for rule in rules(tree, options.unseen == "null")
-        ],
+        rules=[_segment(rule, conditions, view(rule)) for rule in rules(tree, options.unseen_null)],
     )
 
 

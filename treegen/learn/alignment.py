@@ -1,16 +1,17 @@
 """Lines text up in columns, for a terminal."""
 
-import unicodedata
 from collections.abc import Sequence
+
+from treegen.tree.wording import width
 
 
 def aligned(rows: Sequence[Sequence[str]], left: int = 1) -> list[str]:
     """Indented lines. The first `left` cells of a row are flush left, and the others right."""
     rows = [[_printable(cell) for cell in row] for row in rows]
-    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
     lines = []
     for row in rows:
-        gaps = [" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)]
+        gaps = [" " * (room - width(cell)) for cell, room in zip(row, widths, strict=True)]
         cells = [row[i] + gap if i < left else gap + row[i] for i, gap in enumerate(gaps)]
         lines.append(("  " + "  ".join(cells)).rstrip())
     return lines
@@ -18,7 +19,3 @@ def aligned(rows: Sequence[Sequence[str]], left: int = 1) -> list[str]:
 
 def _printable(text: str) -> str:
     return text if text.isprintable() else repr(text)
-
-
-def _width(text: str) -> int:
-    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)
