@@ -54,3 +54,9 @@ def test_rules_can_leave_unseen_values_out():
     tree = to_graph(make_tree(Split(Feature("c", "text", ("p", "q")), branches, 0, 0)))
     assert any(rule.matches({"c": "new"}) for rule in treegen.rules(tree))
     assert not any(rule.matches({"c": "new"}) for rule in treegen.rules(tree, unseen="null"))
+
+
+def test_evaluate_says_that_the_table_comes_first(example_data):
+    path = example_data / "weather.csv"
+    with pytest.raises(treegen.TreegenError, match="table first"):
+        treegen.evaluate(treegen.build(path), path)

@@ -30,5 +30,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             draft.replace(destination)
         finally:
             draft.unlink(missing_ok=True)
+    except (FileExistsError, NotADirectoryError) as error:
+        raise TreegenError(f"Cannot write {path}: a file stands where its folder would.") from error
     except OSError as error:
         raise TreegenError(f"Cannot write {path}: {error.strerror or error}.") from error

@@ -104,6 +104,40 @@ def test_explain(cli):
     assert lines[2].startswith("=> play: no (rule ")
 
 
+def test_explain_passes_over_other_columns(cli):
+    result = cli("explain", "weather.json", "id=7", "outlook=overcast", "windi=true")
+    assert (result.status, result.out.splitlines()[0]) == (0, "outlook = overcast")
+    assert "Ignored 'id'" in result.err
+    assert "Did you mean 'windy'?" in result.err
+
+
+@pytest.mark.parametrize(
+    ("target", "file", "warning"),
+    [
+        ("java", "out", "write out/"),
+        ("java", "x.py", "end in .java"),
+        ("javascript", "x.js", None),
+        ("rules", "x.txt", None),
+        ("mermaid", "x.md", None),
+    ],
+)
+def test_a_file_name_that_does_not_suit_the_target_is_pointed_out(cli, target, file, warning):
+    *warnings, wrote = cli("export", "weather.json", "-t", target, "-o", file).err.splitlines()
+    assert wrote == f"Wrote {file}"
+    assert [warning in line for line in warnings] == ([True] if warning else [])
+
+
+def test_escaped_text_comes_with_a_hint(cli, example_data):
+    def hinted(*arguments):
+        return "--unicode" in cli("build", *arguments).err
+
+    melons = example_data / "watermelon.csv"
+    assert hinted(melons, "-t", "java")
+    assert not hinted(melons, "-t", "java", "--unicode")
+    assert not hinted(melons, "-t", "python")
+    assert not hinted("weather.csv", "-t", "java")
+
+
 def test_explain_takes_a_number_for_a_column_with_decimal_commas(cli):
     Path("de.csv").write_text("x;y\n1,5;a\n2,5;b\n")
     cli("build", "de.csv", "--save", "de.json")
@@ -143,7 +177,12 @@ def test_targets_lists_everything(cli):
         ("export weather.json -t sql --dialect postgre", "postgres"),
         ("export weather.json --template nothing.j2", "nothing.j2"),
         ("predict weather.json weather.csv -o weather.csv", "is an input"),
-        ("explain weather.json outlok=sunny", "Did you mean 'outlook'?"),
+        ("explain weather.json outlok=sunny", "'outlook', which was not given"),
+        ("build weather.csv --save models/", "--save needs a file"),
+        ("build weather.json", "is a saved model"),
+        ("evaluate weather.json weather.csv", "--model"),
+        ("export weather.json --format java", "--target"),
+        ("export weather.json -t java -o weather.csv/", "a file stands where"),
         ("explain weather.json sunny", "COLUMN=VALUE"),
         ("explain weather.json outlook=rainy windy=maybe", "'windy' needs true or false"),
         ("verify weather.json --file nothing.py", "nothing.py"),

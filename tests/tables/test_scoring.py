@@ -169,6 +169,21 @@ def test_labelled_rows_add_new_classes_after_the_known_ones(notes):
     assert "Left out 1 row with no 'Y'" in notes.text
 
 
+@pytest.mark.parametrize(
+    ("cell", "markers", "warned"), [("N/A", (), True), ("N/A", ("N/A",), False), ("NaN", (), False)]
+)
+def test_a_marker_that_generated_code_would_refuse_is_pointed_out(notes, cell, markers, warned):
+    assert predict(f"size,n\n5,1\n{cell},2\n", size_tree(missing_markers=markers)) == ["a", "b"]
+    assert ("generated code refuses it" in notes.text) == warned
+
+
+def test_a_new_marker_in_a_boolean_column_is_pointed_out(notes):
+    flag = Feature("flag", "boolean", (False, True))
+    tree = make_tree(Split(flag, [({False}, Leaf([2, 0])), ({True}, Leaf([0, 1]))]))
+    assert predict("flag,n\ntrue,1\n?,2\n", tree) == ["b", "a"]
+    assert "'?', which training had not" in notes.text
+
+
 def test_raw_rows_are_untrimmed_unless_generated_code_would_refuse_them(notes):
     def raw(content):
         return checking.raw_rows(io.StringIO(content), TREE, ReadOptions())
@@ -177,7 +192,7 @@ def test_raw_rows_are_untrimmed_unless_generated_code_would_refuse_them(notes):
     [message] = notes.messages
     assert "as in ' 7'" in message
     assert [row["size"] for row in raw("size;code\n1,5;7\nNA;7\n")] == [1.5, None]
-    assert "Generated code cannot take '1,5'" in notes.text
+    assert "Generated code refuses '1,5' in 'size': give it 1.5" in notes.text
 
 
 def test_csv_output_passes_every_cell_through(written, monkeypatch):

@@ -2,11 +2,14 @@
 
 from typing import Unpack
 
+import networkx as nx
+
 from treegen.api.keywords import BuildKeywords, check_keywords
 from treegen.learn.evaluation import cross_validate, refuse_idle_options, score
 from treegen.learn.figures import Evaluation
 from treegen.learn.learner import learn
 from treegen.learn.options import LearnOptions
+from treegen.messages import TreegenError
 from treegen.tables.checking import read_labelled
 from treegen.tables.options import ColumnOptions, ReadOptions
 from treegen.tables.training import read_dataset
@@ -26,6 +29,8 @@ def evaluate(
 ) -> Evaluation:
     """Cross-validate what `build` would learn from `data`, or score `model` on it."""
     check_keywords(options, BuildKeywords)
+    if isinstance(data, nx.DiGraph):
+        raise TreegenError("evaluate takes the table first: evaluate(data, model=tree).")
     reading, columns = ReadOptions.pick(options), ColumnOptions.pick(options)
     learning = LearnOptions.pick(options)
     if model is None:

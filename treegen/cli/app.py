@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import sys
 from collections.abc import Callable, Sequence
 from typing import Annotated, Any
@@ -19,6 +20,11 @@ BAD_INPUT = 2
 # What a shell reports for a program that SIGPIPE has ended.
 CLOSED_PIPE = 141
 COMMANDS: list[Callable[..., None]] = [build, export, verify, predict, explain, evaluate, targets]
+# Common slips that typer's own message does not set right.
+_HINTS = {
+    "No such option.*--(format|lang)": "The output language is --target. ",
+    "evaluate: .*extra argument": "Name the table first, and a model with --model. ",
+}
 
 
 class _Command(TyperCommand):
@@ -90,7 +96,9 @@ def run(arguments: Sequence[str]) -> int:
     except TyperException as error:
         context = getattr(error, "ctx", None)
         command = context.command_path if context else "treegen"
-        problem = f"{error.format_message()}\nSee `{command} --help`."
+        message = error.format_message()
+        hints = (hint for slip, hint in _HINTS.items() if re.search(slip, f"{command}: {message}"))
+        problem = f"{message}\n{next(hints, '')}See `{command} --help`."
     except TreegenError as error:
         problem = str(error)
     except OSError as error:

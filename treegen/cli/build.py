@@ -7,7 +7,7 @@ from typer import Exit, Option
 
 from treegen.cli.delivery import deliver, protect
 from treegen.cli.options import Model, Table, source, with_groups
-from treegen.cli.outputs import Check, Output, Plan, Product, Targets
+from treegen.cli.outputs import Check, Output, Plan, Product, Targets, names_folder
 from treegen.cli.progress import progress_display
 from treegen.learn.options import LearnOptions
 from treegen.messages import TreegenError, note
@@ -23,8 +23,8 @@ def build(
     *,
     targets: Targets = None,
     output: Output = None,
-    save: Annotated[
-        Path | None, Option("--save", metavar="FILE", help="Also save the model, as JSON.")
+    model_file: Annotated[
+        str | None, Option("--save", metavar="FILE", help="Also save the model, as JSON.")
     ] = None,
     verify: Annotated[
         bool, Option("--verify", help="Run the generated code and compare it with the tree.")
@@ -39,12 +39,10 @@ def build(
     reading: ReadOptions,
 ) -> None:
     """Learn a tree from a table and write it out."""
-    data = source(data_file, reading)
+    data, save = source(data_file, reading), _model_path(model_file)
     inputs = [data, exporting.template]
     protect(inputs, [Path(output) if output else None, save])
     plan = Plan(targets, output, exporting, check)
-    if save and (str(save) == "-" or save.is_dir()):
-        raise TreegenError("--save needs a file's name, such as model.json.")
     runnable = _runnable(plan.targets, exporting) if verify else []
 
     from treegen.learn.learner import learn
@@ -83,6 +81,12 @@ def export(
     protect(inputs, [product.path for product in products])
     if not deliver({product.path: product.content for product in products}, check):
         raise Exit(1)
+
+
+def _model_path(given: str | None) -> Path | None:
+    if given is not None and (given == "-" or names_folder(given)):
+        raise TreegenError("--save needs a file's name, such as model.json.")
+    return None if given is None else Path(given)
 
 
 def _runnable(targets: list[str], options: ExportOptions) -> list[str]:

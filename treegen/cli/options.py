@@ -54,7 +54,7 @@ _OPTIONS = {
     "unseen": ("--unseen", "The answer for a category that training never saw."),
     "proba": ("--proba/--no-proba", "Give probabilities. Default: in code, but not in SQL."),
     "rule": ("--rule", "Add each row's rule number to the SQL."),
-    "unicode": ("--unicode", "Leave non-ASCII text unescaped in Java."),
+    "unicode": ("--unicode", "Leave non-ASCII text unescaped in Java and C."),
     "draw_depth": ("--draw-depth N", "In pictures, fold whatever is deeper than N."),
     "template": ("--template FILE", "Your own Jinja2 template, in place of the target's."),
     "delimiter": ("--delimiter CHAR", "The character between cells. Default: detected."),
@@ -63,7 +63,7 @@ _OPTIONS = {
     "sheet": ("--sheet NAME", "The sheet of a workbook."),
     "header": ("--header/--no-header", "Whether the first row names the columns."),
     "names": ("--names COLUMNS", "Column names for a file that has none."),
-    "db": ("--db URL", "A database, as an SQLAlchemy URL."),
+    "db": ("--db URL", "A database, as an SQLAlchemy URL. `verify` runs the SQL there."),
     "query": ("--query SQL", "The SELECT that gives the rows, with --db."),
 }
 

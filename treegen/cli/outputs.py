@@ -9,7 +9,7 @@ from typing import Annotated
 from typer import Option
 
 from treegen.garbage import collection_paused
-from treegen.messages import TreegenError, nearest, quote
+from treegen.messages import TreegenError, nearest, note, quote, warn
 from treegen.targets import registry
 from treegen.targets.choices import target_of_file, warn_of_idle_options
 from treegen.targets.options import ExportOptions
@@ -55,9 +55,7 @@ class Plan:
         named = named_targets(targets)
         several = len(named) > 1
         self._is_folder = self._path is not None and (
-            self._path.is_dir()
-            or str(output).endswith(("/", os.sep))
-            or (several and not self._path.suffix)
+            names_folder(str(output)) or (several and not self._path.suffix)
         )
         self.targets = named or [_implied_target(None if self._is_folder else self._path, options)]
         if several and not self._is_folder:
@@ -72,6 +70,8 @@ class Plan:
         if any(isinstance(text, str) and not value_type(text) for text in vars(options).values()):
             raise TreegenError("An option's value is not UTF-8 text. Check the shell's encoding.")
         warn_of_idle_options(self.targets, options)
+        if self._path and not self._is_folder and not options.template:
+            _warn_of_extension(self._path, self.targets[0])
 
     @collection_paused()
     def render(self, tree: Tree) -> list[Product]:
@@ -92,9 +92,15 @@ class Plan:
                 "Leave out --name, or give -o a folder."
             )
         content = target.render(tree, options)
+        if hasattr(target, "language") and not (target.language.fixes_encoding or options.unicode):
+            _note_escapes(tree, name)
         return Product(
             name, options, path, content.encode() if isinstance(content, str) else content
         )
+
+
+def names_folder(given: str) -> bool:
+    return given.endswith(("/", os.sep)) or Path(given).is_dir()
 
 
 def named_targets(given: list[str] | None) -> list[str]:
@@ -113,7 +119,7 @@ def _known_target(name: str) -> str:
     match = target_of_file(Path(f"tree.{name}")) or nearest(name, registry.NAMES)
     choice = f"Did you mean {match}?" if match else "`treegen targets` lists them."
     raise TreegenError(
-        f"{problem} {choice}\nTo choose the column to predict, use --label {quote(name)}."
+        f"{problem} {choice}\nTo choose the column to predict, use build --label {quote(name)}."
     )
 
 
@@ -125,6 +131,22 @@ def _implied_target(file: Path | None, options: ExportOptions) -> str:
         model = " To keep the model, use build --save." if file.suffix == ".json" else ""
         raise TreegenError(f"{file.name} does not say what to write: add a --target.{model}")
     return name or "text"
+
+
+def _warn_of_extension(file: Path, name: str) -> None:
+    extension = Path(f"tree{registry.find(name).suffix}").suffix
+    if name == "text" or file.suffix.lower() == extension:
+        return
+    if not file.suffix and not file.exists():
+        warn(f"{file} will be a file with no extension. For a folder, write {file}/")
+    elif target_of_file(file) not in (None, "text", name):
+        warn(f"{file} will hold --target {name}, whose files end in {extension}.")
+
+
+def _note_escapes(tree: Tree, name: str) -> None:
+    texts = [*tree.classes, *(t for f in tree.used_features for t in (f.name, *f.codes))]
+    if not all(str(text).isascii() for text in texts):
+        note(f"The {name} code escapes text that is not ASCII; --unicode keeps it readable.")
 
 
 def _misnames_class(target: registry.Target, file: Path, options: ExportOptions) -> bool:

@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from treegen.cli.delivery import protect
 from treegen.cli.options import Model, Table, declaration, source, with_groups
-from treegen.messages import TreegenError, quote, suggestion
+from treegen.messages import TreegenError, nearest, note, quote, warn
 from treegen.tables.options import ReadOptions
 from treegen.targets.options import Unseen
 from treegen.tree import storage
@@ -44,15 +44,18 @@ def predict(
     from treegen.tables.scored_files import write_predictions
     from treegen.tree.rules import rule_numbers
 
+    path = None if str(output) == "-" else output
     write_predictions(
         tree,
         data,
         reading,
-        None if str(output) == "-" else output,
+        path,
         proba=proba,
         rule_numbers=rule_numbers(tree) if rule else None,
         unseen_null=unseen == "null",
     )
+    if path:
+        note(f"Wrote {path}")
 
 
 def explain(
@@ -68,14 +71,13 @@ def explain(
 
     tree = storage.load(model)
     row: dict[str, Value] = {}
-    for argument in cells or []:
-        name, value = _cell(tree, argument)
+    for name, value in filter(None, (_cell(tree, argument) for argument in cells or [])):
         if row.setdefault(name, value) != value:
             raise TreegenError(f"{quote(name)} is given two values. Keep one.")
     print(explanation.explain(tree, row, unseen == "null"))
 
 
-def _cell(tree: Tree, argument: str) -> tuple[str, Value]:
+def _cell(tree: Tree, argument: str) -> tuple[str, Value] | None:
     if "=" not in argument:
         raise TreegenError(f"Write {quote(argument)} as COLUMN=VALUE, in quotes if it has spaces.")
     # Names and values may both hold "=", so look for a name that the model knows.
@@ -87,8 +89,11 @@ def _cell(tree: Tree, argument: str) -> tuple[str, Value]:
             feature = max(features, key=lambda each: len(each.name))
             return feature.name, _typed(feature, argument[len(feature.name) + 1 :])
     name = argument.partition("=")[0]
-    names = [feature.name for feature in tree.features]
-    raise TreegenError(f"The model has no feature {quote(name)}. {suggestion(name, names)}")
+    # A pasted row holds its id and label too. If the path needs a mistyped name, that is an error.
+    near = nearest(name, (feature.name for feature in tree.features))
+    hint = f" Did you mean {quote(near)}?" if near else ""
+    warn(f"Ignored {quote(name)}, which is no feature of the model.{hint}")
+    return None
 
 
 def _typed(feature: Feature, text: str) -> Value:

@@ -35,8 +35,8 @@ class Server(Engine, ABC):
     settings: tuple[str, ...] = ("SET TRANSACTION READ ONLY",)
 
     def __init__(self, name: str, url: str | None) -> None:
-        problem = needing("sqlalchemy", "db") if url else f"needs --db URL of a {name} server"
-        super().__init__(name, problem)
+        no_server = f"needs a {name} server: treegen verify MODEL --db URL"
+        super().__init__(name, needing("sqlalchemy", "db") if url else no_server)
         self._url = url or ""
 
     @abstractmethod

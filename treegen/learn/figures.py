@@ -90,7 +90,8 @@ class Evaluation:
         if len(used) > _MOST_FEATURES:
             used[_MOST_FEATURES:] = [[f"and {len(used) - _MOST_FEATURES:,} more", ""]]
         stride = -(-len(self.curve) // _MOST_POINTS)
-        points = sorted({*self.curve[::stride], self.curve[-1]})
+        nearest = min(self.curve, key=lambda point: abs(point[0] - self.leaves))
+        points = sorted({*self.curve[::stride], nearest, self.curve[-1]})
         sizes = [[f"{leaves:,}", _percent(part)] for leaves, part in points]
         sections = {
             f"{counted(self.rows, 'row')} scored by {self.method}": aligned(overall),

@@ -18,6 +18,7 @@ from treegen.tables.options import ReadOptions
 from treegen.tables.selection import Finder
 from treegen.tables.table import Batch
 from treegen.tree.features import Feature, Value
+from treegen.tree.labels import show
 from treegen.tree.model import Tree
 from treegen.tree.validation import value_type as type_of
 
@@ -66,8 +67,9 @@ def _raw_cells(coder: Coder, batch: Batch) -> list[Value | None]:
             if feature.read(cell) == value or feature.type == "text":
                 continue
         warn(
-            f"Generated code cannot take {quote(cell)} in {quote(coder.name)} as it is, "
-            "so that column is checked with the values that its cells mean."
+            f"Generated code refuses {quote(cell)} in {quote(coder.name)}: give it "
+            f"{'an empty cell' if value is None else show(value)} there. This check does that "
+            "for all such cells."
         )
         return meant
     return raw

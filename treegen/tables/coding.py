@@ -35,6 +35,7 @@ class Coder:
         self.unseen_rows = 0
         self._notation = ""
         self._trimmed = ""
+        self._new_marker = ""
 
     def code(self, batch: Batch) -> Column:
         if self.feature.categories is None:
@@ -86,6 +87,10 @@ class Coder:
             raise self._refusal(batch, int(error.strays.argmax())) from None
         except numerals.Ambiguous as error:
             raise batch.refusal(self.name, error.index, numerals.AMBIGUITY) from None
+        for marker in numbers.markers:
+            # Generated code takes NaN in any number column.
+            if marker.lower() != "nan":
+                self._new_marker = marker
         if numbers.mark and not self.feature.decimal_mark and not self._notation:
             # Training may have had 0.05 where this table has 5%.
             index = int(arrays.matches(texts, _DECORATED).argmax())
@@ -117,6 +122,8 @@ class Coder:
         if isinstance(cell, str):
             cell = cell.strip(PADDING)
             if is_blank_or_marker(cell):
+                if cell and cell not in self.feature.missing_markers:
+                    self._new_marker = cell
                 return None
         return self.feature.read(cell)
 
@@ -142,6 +149,11 @@ class Coder:
 
     def report(self) -> None:
         self.report_trimming()
+        if self._new_marker:
+            warn(
+                f"Column {quote(self.name)} has {quote(self._new_marker)}, which training had not. "
+                "It counts as missing here; generated code refuses it, so give that an empty cell."
+            )
         if self._notation:
             warn(
                 f"Column {quote(self.name)} had plain numbers in training. "

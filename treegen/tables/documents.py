@@ -11,6 +11,7 @@ from treegen.tables.objects import open_records
 from treegen.tables.streams import Stream
 from treegen.tables.table import Table, table_in_memory
 from treegen.tables.values import value_cells
+from treegen.tree.storage import FORMAT
 
 _SPACE = re.compile(r"\s*")
 _DECLARATION = re.compile(r"^[ \t]*(@relation|@attribute)[ \t]+(.*?)[ \t]*$", re.I | re.M)
@@ -47,12 +48,21 @@ def open_json(title: str, stream: Stream) -> Table:
         raise TreegenError(f"{title} holds a number with too many digits.") from error
     if len(values) == 1 and isinstance(values[0], list):
         values = values[0]
+    elif len(values) == 1 and _is_model(values[0]):
+        raise TreegenError(
+            f"{title} is a saved model, and a table is needed here. "
+            "`evaluate` takes a model as --model."
+        )
     elif len(values) == 1 and (lists := _keys_of_tables(values[0])):
         raise TreegenError(
             f"{title} is one object with nested {listing(lists)}. "
             "Give an array of flat records, or one record per line."
         )
     return open_records(title, values)
+
+
+def _is_model(value: object) -> bool:
+    return isinstance(value, dict) and value.get("format") == FORMAT and "nodes" in value
 
 
 def _keys_of_tables(value: object) -> list[str]:

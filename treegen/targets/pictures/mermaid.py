@@ -13,7 +13,10 @@ from treegen.tree.model import Tree
 MAX_EDGES = 500
 MAX_TEXT = 50_000
 # Any other ASCII punctuation means something to some version of Mermaid, or to its Markdown.
-_SPECIAL = re.compile(r"[^\w ,.()/=?'%+\-\x80-\U0010ffff]|_|%(?=%)|(?<=\d)[.)](?= )|^[-+]")
+# An underscore inside a word is the exception.
+_SPECIAL = re.compile(
+    r"[^\w ,.()/=?'%+\-\x80-\U0010ffff]|(?<![^\W_])_|_(?![^\W_])|%(?=%)|(?<=\d)[.)](?= )|^[-+]"
+)
 
 
 def _label(lines: list[str]) -> str:
