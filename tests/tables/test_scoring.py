@@ -167,6 +167,7 @@ def test_labelled_rows_add_new_classes_after_the_known_ones(notes):
     assert dataset.classes == ("a", "b", "c", "A")
     assert values_of(dataset) == {"code": ["7", "NA"], "size": [1, None], "y": ["b", "A"]}
     assert "Left out 1 row with no 'Y'" in notes.text
+    assert "no class 'A', so those rows count as wrong" in notes.text
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from treegen.messages import TreegenError, quote, warn
+from treegen.messages import TreegenError, listing, quote, warn
 from treegen.tables import arrays
 from treegen.tables.coding import Coder
 from treegen.tables.columns import plain_value
@@ -33,6 +33,11 @@ def read_labelled(data: Any, tree: Tree, reading: ReadOptions) -> Dataset:
     feature = Feature(tree.label, type_of(tree.classes[0]) or "text", tree.classes)
     values, entries = Coder(feature, label, table.convention).distinct(batch)
     new = sorted({plain_value(v) for v in values if v is not None and v not in feature.codes})
+    if new:
+        warn(
+            f"The model has no class {listing(new)}, so those rows count as wrong. "
+            f"Its classes are {listing(tree.classes)}."
+        )
     codes = replace(feature, categories=(*tree.classes, *new)).codes
     labels = arrays.recode(entries, [-1 if value is None else codes[value] for value in values])
     batch, labels = labelled_rows(batch, label, labels)
