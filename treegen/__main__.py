@@ -23,8 +23,10 @@ def main() -> None:
     status = run(sys.argv[1:])
     with suppress(OSError):
         sys.stdout.flush()
-    # Every file is closed by now, and unloading the libraries is a twentieth of a small job.
-    os._exit(status)
+        # Every file is closed by now, and unloading the libraries is a twentieth of a small job.
+        os._exit(status)
+    # The usual exit reports the output that could not be written.
+    sys.exit(status)
 
 
 if __name__ == "__main__":

@@ -104,6 +104,14 @@ def test_explain(cli):
     assert lines[2].startswith("=> play: no (rule ")
 
 
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+def test_output_that_cannot_be_written_is_a_failure():
+    with Path("/dev/full").open("w") as full:
+        command = [sys.executable, "-m", "treegen", "--version"]
+        done = subprocess.run(command, stdout=full, env={**os.environ, "PYTHONUNBUFFERED": ""})
+    assert done.returncode != 0
+
+
 def test_explain_passes_over_other_columns(cli):
     result = cli("explain", "weather.json", "id=7", "outlook=overcast", "windi=true")
     assert (result.status, result.out.splitlines()[0]) == (0, "outlook = overcast")

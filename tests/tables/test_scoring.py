@@ -193,7 +193,7 @@ def test_raw_rows_are_untrimmed_unless_generated_code_would_refuse_them(notes):
     [message] = notes.messages
     assert "as in ' 7'" in message
     assert [row["size"] for row in raw("size;code\n1,5;7\nNA;7\n")] == [1.5, None]
-    assert "Generated code refuses '1,5' in 'size': give it 1.5" in notes.text
+    assert "Generated code cannot take '1,5' in 'size' as it is: give it 1.5" in notes.text
 
 
 def test_csv_output_passes_every_cell_through(written, monkeypatch):

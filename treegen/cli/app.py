@@ -22,7 +22,7 @@ CLOSED_PIPE = 141
 COMMANDS: list[Callable[..., None]] = [build, export, verify, predict, explain, evaluate, targets]
 # Common slips that typer's own message does not set right.
 _HINTS = {
-    "No such option.*--(format|lang)": "The output language is --target. ",
+    "(build|export|verify): No such option.*--(format|lang)": "The output language is --target. ",
     "evaluate: .*extra argument": "Name the table first, and a model with --model. ",
 }
 

@@ -92,7 +92,8 @@ class Plan:
                 "Leave out --name, or give -o a folder."
             )
         content = target.render(tree, options)
-        if hasattr(target, "language") and not (target.language.fixes_encoding or options.unicode):
+        escapes = hasattr(target, "language") and not target.language.fixes_encoding
+        if escapes and not (options.unicode or options.template):
             _note_escapes(tree, name)
         return Product(
             name, options, path, content.encode() if isinstance(content, str) else content

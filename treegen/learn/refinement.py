@@ -23,7 +23,7 @@ def runners_up(dataset: Dataset) -> int:
     return min(_RUNNERS_UP, columns - 1, _BUDGET // (len(dataset.labels) * columns))
 
 
-def with_runners_up(builder: Builder, price: float) -> list[Integers]:
+def with_runners_up(builder: Builder, price: float, judged_at: float) -> list[Integers]:
     """For the nodes of the first levels, how many of the best columns it pays to pass over.
 
     Each runner-up is grown out in full, since a split's worth may show only far below it.
@@ -35,11 +35,11 @@ def with_runners_up(builder: Builder, price: float) -> list[Integers]:
         if depth + 1 >= len(draft.levels):
             break
         level = draft.levels[depth]
-        lowest = cheapest(draft, draft.nodes["errors"] + price)[1][level]
+        lowest = cheapest(draft, draft.nodes["errors"] + judged_at)[1][level]
         best = np.zeros(len(lowest), np.int64)
         for skipped in range(1, runners_up(builder.dataset) + 1):
             other = builder.grow(None, price, [*skips, np.full(len(best), skipped)])
-            costs = cheapest(other, other.nodes["errors"] + price)[1][level]
+            costs = cheapest(other, other.nodes["errors"] + judged_at)[1][level]
             best[costs < lowest - TIE] = skipped
             lowest = np.minimum(lowest, costs)
         skips.append(best)

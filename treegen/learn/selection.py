@@ -76,13 +76,17 @@ def _validated(builder: Builder) -> Fit:
     curve = Curve(trials(drafts), prices * _FOLD_PRICE, builder.class_weights)
     price = float(prices[best_price(curve, builder.algorithm.refined)])
     drafts = [_cut_back(builder, draft, price * _FOLD_PRICE) for draft in drafts]
-    skips = refinement.with_runners_up(builder, price) if _runners_up(builder) else []
-    whole = _cut_back(builder, builder.grow(price=price, skips=skips), price)
+    whole = _whole_tree(builder, price, judged_at=price)
     # Last, so that a limit which the tree meets anyway changes nothing.
     if max_leaves and whole.leaves > max_leaves:
-        whole = _within_limit(builder, whole, None, price)
+        rivals = [whole]
+        if _runners_up(builder):
+            # Runners-up are judged again, at the size that the tree will have.
+            too_low = (curve.leaves.mean(axis=0) > max_leaves).sum()
+            rivals.append(_whole_tree(builder, price, max(price, prices[max(too_low - 1, 0)])))
+        whole = _within_limit(builder, rivals, None, price)
         drafts = [
-            _within_limit(builder, draft, ~held, price * _FOLD_PRICE)
+            _within_limit(builder, [draft], ~held, price * _FOLD_PRICE)
             for draft, held in zip(drafts, folds.held, strict=True)
         ]
     results = Results(trials(drafts), len(dataset.classes))
@@ -93,15 +97,22 @@ def _runners_up(builder: Builder) -> int:
     return refinement.runners_up(builder.dataset) * builder.algorithm.refined
 
 
+def _whole_tree(builder: Builder, price: float, judged_at: float) -> Draft:
+    skips = refinement.with_runners_up(builder, price, judged_at) if _runners_up(builder) else []
+    return _cut_back(builder, builder.grow(price=price, skips=skips), price)
+
+
 def _cut_back(builder: Builder, draft: Draft, price: float) -> Draft:
     draft = draft.pruned(pruning.cheapest(draft, draft.nodes["errors"] + price)[0])
     return refinement.raised(builder, draft, price) if builder.algorithm.refined else draft
 
 
-def _within_limit(builder: Builder, draft: Draft, chosen: Flags | None, price: float) -> Draft:
+def _within_limit(
+    builder: Builder, given: list[Draft], chosen: Flags | None, price: float
+) -> Draft:
     """The best small tree may start with another column than the best large one does."""
-    max_leaves, drafts = builder.options.max_leaves, [draft]
-    if draft.leaves > (max_leaves or math.inf) and (tries := _runners_up(builder)):
+    max_leaves, drafts = builder.options.max_leaves, list(given)
+    if given[0].leaves > (max_leaves or math.inf) and (tries := _runners_up(builder)):
         for skipped in range(tries + 1):
             other = builder.grow(chosen, price, [np.array([skipped])], max_leaves)
             drafts.append(_cut_back(builder, other, price))

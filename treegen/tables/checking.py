@@ -72,7 +72,7 @@ def _raw_cells(coder: Coder, batch: Batch) -> list[Value | None]:
             if feature.read(cell) == value or feature.type == "text":
                 continue
         warn(
-            f"Generated code refuses {quote(cell)} in {quote(coder.name)}: give it "
+            f"Generated code cannot take {quote(cell)} in {quote(coder.name)} as it is: give it "
             f"{'an empty cell' if value is None else show(value)} there. This check does that "
             "for all such cells."
         )
