@@ -1,4 +1,5 @@
 import io
+import logging
 import os
 from pathlib import Path
 from types import SimpleNamespace
@@ -29,6 +30,13 @@ def pytest_collection_modifyitems(config, items):
     if not config.getoption("--slow"):
         config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("slow")])
         items[:] = [item for item in items if not item.get_closest_marker("slow")]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_call(item):
+    # Once pyspark is loaded, its loggers turn pytest's handler to JSON before every test.
+    if caplog := item.funcargs.get("caplog"):
+        caplog.handler.setFormatter(logging.Formatter())
 
 
 def fail_if_skipped(report, config):
