@@ -126,7 +126,7 @@ def _cases() -> Iterator[tuple[str, pd.DataFrame, int]]:
     for name in PUBLIC_TABLES:
         table = pd.read_csv(public_table(name), keep_default_na=False, na_values=[""])
         table = table.rename(columns={table.columns[-1]: "label"})
-        leaves = treegen.evaluate(public_table(name)).leaves
+        leaves = sum(not children for _, children in treegen.build(public_table(name)).out_degree)
         yield f"{name}, {leaves} leaves", table, leaves
     for case, (shape, leaves) in CASES.items():
         yield case, synthetic(ROWS, **shape), leaves

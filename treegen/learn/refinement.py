@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from treegen.learn.algorithms import Algorithm
 from treegen.learn.builder import Builder
 from treegen.learn.draft import Draft, Flags, Integers
 from treegen.learn.kernels import routes
@@ -18,7 +19,9 @@ LEVELS, _RUNNERS_UP, _BUDGET = 5, 4, 400_000
 _MOST_COUNTS = 10_000_000
 
 
-def runners_up(dataset: Dataset) -> int:
+def runners_up(dataset: Dataset, algorithm: Algorithm) -> int:
+    if not algorithm.refined:
+        return 0
     columns = max(len(dataset.features), 1)
     return min(_RUNNERS_UP, columns - 1, _BUDGET // (len(dataset.labels) * columns))
 
@@ -37,7 +40,7 @@ def with_runners_up(builder: Builder, price: float, judged_at: float) -> list[In
         level = draft.levels[depth]
         lowest = cheapest(draft, draft.nodes["errors"] + judged_at)[1][level]
         best = np.zeros(len(lowest), np.int64)
-        for skipped in range(1, runners_up(builder.dataset) + 1):
+        for skipped in range(1, runners_up(builder.dataset, builder.algorithm) + 1):
             other = builder.grow(None, price, [*skips, np.full(len(best), skipped)])
             costs = cheapest(other, other.nodes["errors"] + judged_at)[1][level]
             best[costs < lowest - TIE] = skipped

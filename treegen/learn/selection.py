@@ -49,7 +49,7 @@ def trees_to_grow(dataset: Dataset, algorithm: Algorithm, options: LearnOptions)
     """About how many trees `fit` grows."""
     if not _validates(dataset, algorithm, options):
         return 1
-    tries = refinement.LEVELS * refinement.runners_up(dataset) * algorithm.refined
+    tries = refinement.LEVELS * refinement.runners_up(dataset, algorithm)
     return 1 + fold_count(len(dataset.labels)) + tries
 
 
@@ -80,25 +80,23 @@ def _validated(builder: Builder) -> Fit:
     # Last, so that a limit which the tree meets anyway changes nothing.
     if max_leaves and whole.leaves > max_leaves:
         rivals = [whole]
-        if _runners_up(builder):
-            # Runners-up are judged again, at the size that the tree will have.
-            too_low = (curve.leaves.mean(axis=0) > max_leaves).sum()
-            rivals.append(_whole_tree(builder, price, max(price, prices[max(too_low - 1, 0)])))
-        whole = _within_limit(builder, rivals, None, price)
+        # Runners-up are judged again, at the price that gives the size that the tree will have.
+        too_low = (curve.leaves.mean(axis=0) > max_leaves).sum()
+        tighter = prices[max(too_low - 1, 0)]
+        if tighter > price and refinement.runners_up(dataset, builder.algorithm):
+            rivals.append(_whole_tree(builder, price, judged_at=tighter))
+        whole = _within_limit(builder, rivals, None, price, max_leaves)
         drafts = [
-            _within_limit(builder, [draft], ~held, price * _FOLD_PRICE)
+            _within_limit(builder, [draft], ~held, price * _FOLD_PRICE, max_leaves)
             for draft, held in zip(drafts, folds.held, strict=True)
         ]
     results = Results(trials(drafts), len(dataset.classes))
     return Fit(whole, results.validation(folds.method, curve.points()), results.balanced_accuracy)
 
 
-def _runners_up(builder: Builder) -> int:
-    return refinement.runners_up(builder.dataset) * builder.algorithm.refined
-
-
 def _whole_tree(builder: Builder, price: float, judged_at: float) -> Draft:
-    skips = refinement.with_runners_up(builder, price, judged_at) if _runners_up(builder) else []
+    tries = refinement.runners_up(builder.dataset, builder.algorithm)
+    skips = refinement.with_runners_up(builder, price, judged_at) if tries else []
     return _cut_back(builder, builder.grow(price=price, skips=skips), price)
 
 
@@ -108,11 +106,11 @@ def _cut_back(builder: Builder, draft: Draft, price: float) -> Draft:
 
 
 def _within_limit(
-    builder: Builder, given: list[Draft], chosen: Flags | None, price: float
+    builder: Builder, given: list[Draft], chosen: Flags | None, price: float, max_leaves: int
 ) -> Draft:
     """The best small tree may start with another column than the best large one does."""
-    max_leaves, drafts = builder.options.max_leaves, list(given)
-    if given[0].leaves > (max_leaves or math.inf) and (tries := _runners_up(builder)):
+    drafts, tries = list(given), refinement.runners_up(builder.dataset, builder.algorithm)
+    if tries and given[0].leaves > max_leaves:
         for skipped in range(tries + 1):
             other = builder.grow(chosen, price, [np.array([skipped])], max_leaves)
             drafts.append(_cut_back(builder, other, price))

@@ -25,6 +25,7 @@ _BUILT_IN = word_set("""
 _IN_TEMPLATE = word_set("annotations isnan itemgetter l nan predict predict_proba row")
 # With fewer columns than this, a line for each is as fast and reads better.
 _FEWEST: dict[ReaderKind, int] = {"number": 7, "text": 8}
+# Up to this many classes in the average leaf, a dict costs little to build.
 _FEW_SHARES = 3
 _MEMBERSHIP = {"among": "{x} in {v}", "not_among": "{x} not in {v}"}
 
